@@ -1,0 +1,1 @@
+"""numba kernels on floats and arrays. Each formula of the models stands here once."""

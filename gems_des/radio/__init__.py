@@ -1,0 +1,1 @@
+"""The SimPy processes of the ground: flows, transceivers, sensors and behaviours."""

@@ -1,0 +1,1 @@
+"""What a run recorded: its tables, its file and its metrics."""

@@ -1,0 +1,1 @@
+"""Typed, validated, immutable settings, and the YAML that they are read from."""

@@ -1,0 +1,1 @@
+"""The elevation grid, its generator and its readers."""

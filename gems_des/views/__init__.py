@@ -1,0 +1,1 @@
+"""HoloViews plots and Panel pages."""
