@@ -16,6 +16,7 @@ MAX_SIDE_CELLS = 100_000
 MAX_HEIGHT_M = 100_000
 STANDARD_SIZE_KM = (15.0, 15.0)
 STANDARD_CELL_M = 100.0
+LAT_LON_ADVICE = "check their order, and that south and west are negative"
 
 _SLACK_CELLS = 1e-9  # 0.3 km is on a boundary as typed, whatever 0.3 / 0.1 gives.
 _LOCAL_CRS = "+proj=tmerc +lat_0={} +lon_0={} +datum=WGS84 +units=m"
@@ -125,9 +126,11 @@ class Terrain:
                 "lat and lon need a terrain file with a coordinate system; "
                 "give the position as [x, y] in km from the south-west corner"
             )
-        from gems_des.terrain.projection import project  # rasterio is slow to import.
+        from gems_des.terrain.projection import WGS84, convert  # rasterio is slow to import.
 
-        x_m, y_m = project(lat, lon, self.crs)
+        x_m, y_m = map(float, convert(WGS84, self.crs, lon, lat).flat)
+        if math.isnan(x_m + y_m):
+            raise GemsError(f"lat {lat:g}, lon {lon:g} is nowhere near the map; {LAT_LON_ADVICE}")
         return (x_m - self.origin_m[0]) / 1000, (y_m - self.origin_m[1]) / 1000
 
 
