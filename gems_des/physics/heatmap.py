@@ -8,10 +8,11 @@ visit only the steps whose ground may reach them, steepest first.
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
-from gems_des.physics.compiled import Floats, kernel
+from gems_des.physics.compiled import Floats, Records, kernel
 from gems_des.physics.sight import (
     BLOCKING_TICKS,
     FRACTION_BITS,
@@ -22,15 +23,39 @@ from gems_des.physics.sight import (
     surviving,
 )
 
-_WEDGE_CELLS = 4
+_WEDGE_CELLS = 8
 """A wedge's width at its far end. Thinner ones have tighter bounds, but there are more."""
-_CELLS_PER_THREAD = 50_000
+_CELLS_PER_THREAD = 40_000
 """Fewer take less time than starting a thread does."""
 _MARGIN_M = 1e-6
 """Widens the bounds, so that rounding cannot settle a ray differently from its walk."""
 _DIAGONAL = 1 << FRACTION_BITS
-_STEP, _HIGH_SLOPE, _LOW_M = range(3)
-"""The columns of a wedge's obstacles, which are kept in order of rising high slope."""
+
+_OBSTACLE = np.dtype([("step", np.int64), ("high_slope", np.float64), ("low_m", np.float64)])
+"""The ground across a wedge at one step, from the antenna. Slopes are in metres a step."""
+
+
+class _Rays(NamedTuple):
+    """What all rays share."""
+
+    cell_m: float
+    peak_m: float
+    z_m: float
+    mast_m: float
+    home: int
+    """The antenna's cell in the flattened grid."""
+
+
+class _Quarter(NamedTuple):
+    """The cells between two diagonals, whose walks all step the same way."""
+
+    ahead: int
+    aside: int
+    """How far one cell forward and one sideways are in the flattened grid."""
+    reach: int
+    least: int
+    most: int
+    """Where the map ends, in cells forward and to each side."""
 
 
 def survival_map(
@@ -43,141 +68,123 @@ def survival_map(
     mast_m: float,
 ) -> Floats:
     """`sight.survival` from an antenna at height `z_m` to each cell's mast, south row first."""
-    shares = np.zeros(elevation_m.shape)
+    rows, columns = elevation_m.shape
+    shares = np.zeros((rows, columns))
     shares[row, column] = 1.0
-    threads = max(1, min(os.process_cpu_count() or 1, shares.size // _CELLS_PER_THREAD))
-    parts = 1 if threads == 1 else 2 * threads
-    jobs = [
-        (eastward, sign, part)
-        for eastward in (True, False)
-        for sign in (1, -1)
-        for part in range(parts)
-    ]
+    west, south = int(column), int(row)
+    east, north = columns - 1 - west, rows - 1 - south
+    rays = _Rays(float(cell_m), float(peak_m), float(z_m), float(mast_m), south * columns + west)
+    quarters = (
+        _Quarter(1, columns, east, -south, north),
+        _Quarter(-1, columns, west, -south, north),
+        _Quarter(columns, 1, north, -west, east),
+        _Quarter(-columns, 1, south, -west, east),
+    )
+    threads = min(os.process_cpu_count() or 1, shares.size // _CELLS_PER_THREAD)
+    # More parts than threads, since some directions take far longer than others.
+    parts = 2 * threads if threads > 1 else 1
+    jobs = [(quarter, part, parts) for quarter in quarters for part in range(parts)]
 
-    def sweep(job: tuple[bool, int, int]) -> None:
-        _sweep(
-            elevation_m,
-            shares,
-            float(cell_m),
-            float(peak_m),
-            column,
-            row,
-            float(z_m),
-            float(mast_m),
-            *job,
-            parts,
-            _WEDGE_CELLS,
-        )
+    def sweep(job: tuple[_Quarter, int, int]) -> None:
+        _sweep(elevation_m.ravel(), shares.ravel(), np.empty(job[0].reach, _OBSTACLE), rays, *job)
 
-    if threads == 1:
-        list(map(sweep, jobs))
-    else:
+    if threads > 1:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(sweep, jobs))
+    else:
+        list(map(sweep, jobs))
     return shares
 
 
 @kernel
 def _sweep(
-    elevation_m,
-    shares,
-    cell_m,
-    peak_m,
-    column,
-    row,
-    z_m,
-    mast_m,
-    eastward,
-    sign,
-    part,
-    parts,
-    wedge_cells,
-):
-    rows, columns = elevation_m.shape
-    ground = elevation_m.reshape(-1)
-    out = shares.reshape(-1)
-    home = row * columns + column
-    if eastward:
-        ahead, aside, reach, least, most = (
-            sign,
-            columns,
-            (columns - 1 - column if sign > 0 else column),
-            -row,
-            rows - 1 - row,
-        )
-    else:
-        ahead, aside, reach, least, most = (
-            sign * columns,
-            1,
-            (rows - 1 - row if sign > 0 else row),
-            -column,
-            columns - 1 - column,
-        )
-    wedges = 2 * reach // wedge_cells + 1
+    ground_m: Floats,
+    shares: Floats,
+    obstacles: Records,
+    rays: _Rays,
+    quarter: _Quarter,
+    part: int,
+    parts: int,
+) -> None:
+    """Fill in one part of a quarter's wedges, whose edges are strides in fixed point.
+
+    `obstacles[first:last]` are those that can matter, by rising high slope. Indices are made
+    unsigned to spare numba's check for negative ones.
+    """
+    ahead, aside, reach, least, most = quarter
+    wedges = 2 * reach // _WEDGE_CELLS + 1
     width = 2 * _DIAGONAL // wedges + 1
-    obstacles = np.empty((reach + 1, 3))
-    blocking_m = 1.001 * BLOCKING_TICKS / intrusion_ticks(1.0, cell_m)
     for wedge in range(wedges * part // parts, wedges * (part + 1) // parts):
         left = wedge * width - _DIAGONAL
         right = min(left + width, _DIAGONAL + 1)
         first = last = 0
-        blocked = horizon = -np.inf
+        blocked_slope = clear_slope = -np.inf
         for steps in range(1, reach + 1):
-            line = home + steps * ahead
-            loose = False
-            for side in range(
-                max(least, -(-left * steps >> FRACTION_BITS)),
-                min(most + 1, -(-right * steps >> FRACTION_BITS)),
-            ):
+            line = rays.home + steps * ahead
+            is_loose = False
+            for side in range(max(least, _ceil(left * steps)), min(most + 1, _ceil(right * steps))):
                 cell = np.uint64(line + side * aside)
-                z1_m = ground[cell] + mast_m
-                if z1_m - z_m < blocked * steps:
+                z_m = ground_m[cell] + rays.mast_m
+                if z_m - rays.z_m < blocked_slope * steps:
                     continue
-                if z1_m - z_m >= horizon * steps or min(z_m, z1_m) >= peak_m:
-                    out[cell] = 1.0
+                if z_m - rays.z_m >= clear_slope * steps or min(z_m, rays.z_m) >= rays.peak_m:
+                    shares[cell] = 1.0
                     continue
-                slope = (z1_m - z_m) / steps
-                drift = stride(side, steps)
-                ticks = 0.0
-                index = last - 1
-                while (
-                    index >= first
-                    and obstacles[np.uint64(index), _HIGH_SLOPE] > slope
-                    and ticks <= BLOCKING_TICKS
-                ):
-                    step = int(obstacles[np.uint64(index), _STEP])
-                    depth_m = ground[
-                        np.uint64(home + step * ahead + offset(drift, step) * aside)
-                    ] - ray_m(z_m, z1_m, steps, step)
-                    ticks += intrusion_ticks(max(depth_m, 0.0), cell_m)
-                    index -= 1
-                out[cell] = surviving(ticks)
-                loose |= ticks > BLOCKING_TICKS
-            if loose:
-                height_m = distance = 0.0
-                for index in range(first, last):
-                    if obstacles[index, _LOW_M] > blocked * obstacles[index, _STEP]:
-                        height_m += obstacles[index, _LOW_M]
-                        distance += obstacles[index, _STEP]
-                blocked = max(blocked, (height_m - blocking_m) / distance)
-                while first < last and obstacles[first, _HIGH_SLOPE] < blocked:
+                slope, sideways, ticks = (z_m - rays.z_m) / steps, stride(side, steps), 0.0
+                for index in range(last - 1, first - 1, -1):
+                    obstacle = obstacles[np.uint64(index)]
+                    if obstacle["high_slope"] <= slope or ticks > BLOCKING_TICKS:
+                        break
+                    step = obstacle["step"]
+                    under = np.uint64(rays.home + step * ahead + offset(sideways, step) * aside)
+                    depth_m = ground_m[under] - ray_m(rays.z_m, z_m, steps, step)
+                    ticks += intrusion_ticks(max(depth_m, 0.0), rays.cell_m)
+                shares[cell] = surviving(ticks)
+                is_loose |= ticks > BLOCKING_TICKS
+            if is_loose:
+                blocked_slope = _tighten(blocked_slope, obstacles, first, last, rays.cell_m)
+                while first < last and obstacles[first]["high_slope"] < blocked_slope:
                     first += 1
             begin, end = max(least, offset(left, steps)), min(most, offset(right, steps))
             if begin > end:
                 break
-            low_m = high_m = ground[np.uint64(line + begin * aside)]
+            low_m = high_m = ground_m[np.uint64(line + begin * aside)]
             for side in range(begin + 1, end + 1):
-                here_m = ground[np.uint64(line + side * aside)]
+                here_m = ground_m[np.uint64(line + side * aside)]
                 low_m, high_m = min(low_m, here_m), max(high_m, here_m)
-            if high_m + _MARGIN_M - z_m > blocked * steps:
-                slope = (high_m + _MARGIN_M - z_m) / steps
-                horizon = max(horizon, slope)
-                index = last
-                while index > first and obstacles[index - 1, _HIGH_SLOPE] > slope:
-                    for field in range(3):
-                        obstacles[index, field] = obstacles[index - 1, field]
-                    index -= 1
-                obstacles[index, _STEP] = steps
-                obstacles[index, _HIGH_SLOPE] = slope
-                obstacles[index, _LOW_M] = low_m - _MARGIN_M - z_m
+            low_m, high_m = low_m - rays.z_m - _MARGIN_M, high_m - rays.z_m + _MARGIN_M
+            if high_m > blocked_slope * steps:
+                clear_slope = max(clear_slope, high_m / steps)
+                _insert(obstacles, first, last, steps, high_m / steps, low_m)
                 last += 1
+
+
+@kernel
+def _tighten(
+    blocked_slope: float, obstacles: Records, first: int, last: int, cell_m: float
+) -> float:
+    """A slope below which the low ground alone blocks every ray: one step of Newton's method."""
+    blocking_m = 1.001 * BLOCKING_TICKS / intrusion_ticks(1.0, cell_m)
+    total_m = total_steps = 0.0
+    for index in range(first, last):
+        obstacle = obstacles[np.uint64(index)]
+        if obstacle["low_m"] > blocked_slope * obstacle["step"]:
+            total_m += obstacle["low_m"]
+            total_steps += obstacle["step"]
+    return max(blocked_slope, (total_m - blocking_m) / total_steps)
+
+
+@kernel
+def _insert(
+    obstacles: Records, first: int, last: int, step: int, high_slope: float, low_m: float
+) -> None:
+    while last > first and obstacles[np.uint64(last - 1)]["high_slope"] > high_slope:
+        obstacles[np.uint64(last)] = obstacles[np.uint64(last - 1)]
+        last -= 1
+    obstacle = obstacles[np.uint64(last)]
+    obstacle["step"], obstacle["high_slope"], obstacle["low_m"] = step, high_slope, low_m
+
+
+@kernel
+def _ceil(fixed_point: int) -> int:
+    return -(-fixed_point >> FRACTION_BITS)

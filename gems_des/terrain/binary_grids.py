@@ -35,6 +35,7 @@ def open_image(path: Path, driver: str) -> Iterator[Raster]:
         GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR",
         GDAL_PAM_ENABLED=False,
         GDAL_CACHEMAX=2**27,
+        GDAL_PNG_WHOLE_IMAGE_OPTIM=False,  # It reads a file that is cut short without a word.
     )
     try:
         with (

@@ -68,7 +68,7 @@ def _from_greys(
 
 def _metres_in(unit: str) -> float | None:
     known = _METRES_BY_UNIT.items()
-    return next((m for names, m in known if re.fullmatch(names, unit.strip(), re.I)), None)
+    return next((m for names, m in known if re.fullmatch(names, unit.strip(), re.IGNORECASE)), None)
 
 
 def _vertical_metres(crs: CRS | None) -> float | None:

@@ -24,7 +24,7 @@ def shrink(values: Floats, down: int, across: int) -> Floats:
 def fill(values: Floats) -> Floats:
     """Span each hole smoothly from its rim, in place. At least one cell must be known.
 
-    A hole starts from the same grid at half the resolution, so the time does not depend on its size.
+    A hole starts from the same grid at half the resolution, so a wide one takes no longer.
     """
     rows, columns = np.nonzero(np.isnan(values))
     if len(rows):

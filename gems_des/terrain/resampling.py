@@ -22,7 +22,7 @@ _PLANE = local_crs(0, 0)
 def resample(
     read_m: Callable[[slice, slice], Floats], file: Frame, area: Frame
 ) -> tuple[Floats, int, int]:
-    """Heights north first and NaN beyond the file; and how many of how many cells read were holes."""
+    """Heights north first, NaN beyond the file; the holes filled; and the cells read."""
     rows, columns = _window(file, area)
     down, across = _block(file, area)
     strip_rows = max(1, _STRIP_CELLS // ((columns.stop - columns.start) * down)) * down

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,13 @@ from gems_des.terrain.raster import Raster
 
 MAX_TEXT_BYTES = 400_000_000
 
+_NO_HEIGHTS = "it holds no heights; give rows of numbers, the northernmost first"
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 _ASCII_KEYS = re.compile(r"ncols|nrows|[xy]ll(?:corner|center)|cellsize|d[xy]|nodata_value")
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DOUBTFUL = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 """A number whose mark could set off either thousands or decimals."""
+_THOUSANDS_MARK = re.compile(r"(?<=[0-9])[,'\u00a0\u202f](?=[0-9]{3}(?:[.,]|$))")
+_SWAPPED_MARKS = str.maketrans(".,", ",.")
 
 type _Line = tuple[int, str]
 """A line's number and its text."""
@@ -45,11 +49,11 @@ def read_ascii_grid(path: Path) -> Raster:
         key, *value = text.lower().split(maxsplit=1)
         if not _ASCII_KEYS.fullmatch(key) or key in header:
             break
-        header[key] = _number("".join(value).replace(",", "."), number)
+        header[key] = _number("".join(value).strip().replace(",", "."), number, ".")
     rows, columns, transform = _ascii_layout(header)
     body = lines[len(header) :]
-    comma = _has_decimal_comma(body, " ")
-    parts = [_numbers(text.split(), number, comma) for number, text in body]
+    mark = _decimal_mark(body, " ")
+    parts = [_numbers(text.split(), number, mark) for number, text in body]
     if (count := sum(map(len, parts))) != rows * columns:
         raise GemsError(
             f"its header promises {columns} x {rows} heights but it holds {count:,}; "
@@ -88,7 +92,7 @@ def read_csv(path: Path) -> Raster:
     filled = [index for index, (_, text) in enumerate(lines) if text.strip(f'{delimiter} "')]
     first = next((index for index in filled if _holds_heights(lines[index], delimiter)), None)
     if first is None:
-        raise GemsError("it holds no heights; give rows of numbers, the northernmost first")
+        raise GemsError(_NO_HEIGHTS)
     titles = [lines[index] for index in filled if index < first]
     body = lines[first : filled[-1] + 1]
     check_shape(len(body), len(_cells(body[0], delimiter)))
@@ -118,18 +122,18 @@ def _holds_heights(line: _Line, delimiter: str) -> bool:
     """Whether it is past the titles. One number among words is a title's, such as its year."""
     cells = [cell for cell in map(str.strip, _cells(line, delimiter)) if cell]
     words = [cell for cell in cells if cell.lower() not in {*_MISSING, "nan"}]
-    numbers = sum(bool(re.fullmatch(r"[-+.]*[0-9][-+.,0-9eE\s]*[a-z]{0,2}", w)) for w in words)
+    numbers = sum(bool(re.fullmatch(r"[-+.]*\d[-+.,'\dE\s]*[a-z]{0,2}\d*", w)) for w in words)
     return 2 * numbers >= len(words) and (numbers > 1 or len(words) <= 2)
 
 
 def _table(body: list[_Line], delimiter: str) -> Floats:
-    comma = _has_decimal_comma(body, delimiter)
+    mark = _decimal_mark(body, delimiter)
     rows: list[Floats] = []
     for line in body:
         number, text = line
         if not text.strip(f'{delimiter} "'):
             raise _refusal(number, "this row is empty; delete it, or fill it with NaN if unknown")
-        rows.append(_numbers(_cells(line, delimiter), number, comma))
+        rows.append(_numbers(_cells(line, delimiter), number, mark))
         if len(rows[-1]) != len(rows[0]):
             raise _refusal(
                 number,
@@ -145,13 +149,9 @@ def _without_labels(values: Floats, header: list[str], first_line: int) -> Float
         values = values[1:, 1:]
     elif header and not header[0].strip() and _counts(values[:, 0]):
         values = values[:, 1:]
-    used = [
-        index
-        for index, (column, blank) in enumerate(zip(values.T, np.isnan(values).all(axis=0)))
-        if not blank
-    ]
-    if not used:
-        raise GemsError("it holds no heights; give rows of numbers, the northernmost first")
+    used = np.flatnonzero(~np.isnan(values).all(axis=0))
+    if not len(used):
+        raise GemsError(_NO_HEIGHTS)
     values = values[:, used[0] : used[-1] + 1]
     names = {name.strip().lower() for name in header}
     if names & {"x", "lat", "latitude", "easting"} or (values.shape[1] == 3 and len(values) > 50):
@@ -174,50 +174,45 @@ def _counts(values: Floats) -> bool:
     return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _has_decimal_comma(body: list[_Line], delimiter: str) -> bool:
-    """Whether commas in numbers are decimal marks. Refuses a file in which 1,234 could be either."""
-    mark = "," if any("," in text for _, text in body) else "."
-    if delimiter == "," and not any('"' in text for _, text in body):
-        return False
-    if mark == "." and delimiter != ";":
-        return False
-    marked = (
-        (line[0], cell.strip()) for line in body for cell in _cells(line, delimiter) if mark in cell
-    )
+def _decimal_mark(body: list[_Line], delimiter: str) -> str:
+    """A point or a comma, as the first number that leaves no doubt has it."""
+    inside = '"' if delimiter == "," else ","
+    if delimiter != ";" and not any(inside in text for _, text in body):
+        return "."
     doubtful = None
-    for number, cell in marked:
-        if not _GROUPED.fullmatch(cell):
-            return mark == ","
-        doubtful = doubtful or _refusal(
-            number,
-            f"the mark in {cell} could set off thousands or decimals; "
+    for line in body:
+        for cell in map(str.strip, _cells(line, delimiter)):
+            if _DOUBTFUL.fullmatch(cell):
+                doubtful = doubtful or (line[0], cell)
+            elif marks := re.findall("[.,]", cell):
+                return str(marks[-1])
+    if doubtful:
+        raise _refusal(
+            doubtful[0],
+            f"the mark in {doubtful[1]} could set off thousands or decimals; "
             "save the grid with commas between cells, decimal points and no thousands marks",
         )
-    if doubtful:
-        raise doubtful
-    return False
+    return "."
 
 
-def _numbers(cells: list[str], line: int, decimal_comma: bool) -> Floats:
-    if decimal_comma:
-        cells = [cell.replace(",", ".") for cell in cells]
-    try:
-        return np.array(cells, dtype=np.float64)
-    except ValueError:
-        return np.array([_number(cell, line) for cell in cells])
+def _numbers(cells: list[str], line: int, decimal_mark: str) -> Floats:
+    if decimal_mark == ".":
+        with suppress(ValueError):
+            return np.array(cells, dtype=np.float64)
+    return np.array([_number(cell.strip(), line, decimal_mark) for cell in cells])
 
 
-def _number(cell: str, line: int) -> float:
-    if cell.strip().lower() in _MISSING:
+def _number(cell: str, line: int, decimal_mark: str) -> float:
+    if cell.lower() in _MISSING:
         return math.nan
-    try:
-        return float(cell)
-    except ValueError:
-        raise _refusal(
-            line,
-            f"{cell.strip()[:20]!r} is not a plain number; "
-            "write heights such as 1234.5, with no unit, and NaN where one is unknown",
-        ) from None
+    with suppress(ValueError):
+        plain = cell if decimal_mark == "." else cell.translate(_SWAPPED_MARKS)
+        return float(_THOUSANDS_MARK.sub("", plain))
+    raise _refusal(
+        line,
+        f"{cell[:20]!r} is not a plain number; write heights such as 1234{decimal_mark}5, "
+        "with no unit, and NaN where one is unknown",
+    )
 
 
 def _refusal(line: int, message: str) -> GemsError:
