@@ -25,7 +25,7 @@ from gems_des.physics.sight import (
 
 _WEDGE_CELLS = 8
 """A wedge's width at its far end. Thinner ones have tighter bounds, but there are more."""
-_CELLS_PER_THREAD = 40_000
+_CELLS_PER_THREAD = 10_000
 """Fewer take less time than starting a thread does."""
 _MARGIN_M = 1e-6
 """Widens the bounds, so that rounding cannot settle a ray differently from its walk."""
@@ -80,19 +80,18 @@ def survival_map(
         _Quarter(columns, 1, north, -west, east),
         _Quarter(-columns, 1, south, -west, east),
     )
-    threads = min(os.process_cpu_count() or 1, shares.size // _CELLS_PER_THREAD)
-    # More parts than threads, since some directions take far longer than others.
-    parts = 2 * threads if threads > 1 else 1
-    jobs = [(quarter, part, parts) for quarter in quarters for part in range(parts)]
+    threads = max(1, min(os.process_cpu_count() or 1, shares.size // _CELLS_PER_THREAD))
+    flat = (elevation_m.ravel(), shares.ravel())
 
-    def sweep(job: tuple[_Quarter, int, int]) -> None:
-        _sweep(elevation_m.ravel(), shares.ravel(), np.empty(job[0].reach, _OBSTACLE), rays, *job)
+    def sweep(part: int) -> None:
+        obstacles = np.empty(max(rows, columns), _OBSTACLE)
+        for quarter in quarters:
+            _sweep(*flat, obstacles, rays, quarter, part, threads)
 
-    if threads > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(sweep, jobs))
-    else:
-        list(map(sweep, jobs))
+    with ThreadPoolExecutor(threads) as pool:
+        others = pool.map(sweep, range(1, threads))
+        sweep(0)
+        list(others)
     return shares
 
 
@@ -106,7 +105,7 @@ def _sweep(
     part: int,
     parts: int,
 ) -> None:
-    """Fill in one part of a quarter's wedges, whose edges are strides in fixed point.
+    """Fill in every `parts`th wedge of a quarter, whose edges are strides in fixed point.
 
     `obstacles[first:last]` are those that can matter, by rising high slope. Indices are made
     unsigned to spare numba's check for negative ones.
@@ -114,7 +113,7 @@ def _sweep(
     ahead, aside, reach, least, most = quarter
     wedges = 2 * reach // _WEDGE_CELLS + 1
     width = 2 * _DIAGONAL // wedges + 1
-    for wedge in range(wedges * part // parts, wedges * (part + 1) // parts):
+    for wedge in range(part, wedges, parts):
         left = wedge * width - _DIAGONAL
         right = min(left + width, _DIAGONAL + 1)
         first = last = 0

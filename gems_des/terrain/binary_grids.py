@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio._err import CPLE_BaseError
 from rasterio.enums import ColorInterp
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.transform import Affine
 
 from gems_des.errors import GemsError
@@ -44,7 +45,7 @@ def open_image(path: Path, driver: str) -> Iterator[Raster]:
             rasterio.open(path.absolute(), driver=driver) as image,
         ):
             yield _describe(image)
-    except (RasterioError, UnicodeError) as error:
+    except (RasterioError, CPLE_BaseError, CRSError, UnicodeError) as error:
         raise GemsError(
             f"this is not a whole {driver.replace('GTiff', 'GeoTIFF')} file; download or export "
             "it again. A virtual raster is not read: export its heights as a GeoTIFF"

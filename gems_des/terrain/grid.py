@@ -139,9 +139,14 @@ def local_crs(lat: float, lon: float) -> str:
     return _LOCAL_CRS.format(f"{lat:.8f}", f"{lon:.8f}")
 
 
+def fits(rows: float, columns: float) -> bool:
+    """Whether a grid is within the limits."""
+    return rows * columns <= MAX_CELLS and max(rows, columns) <= MAX_SIDE_CELLS
+
+
 def check_shape(rows: float, columns: float) -> None:
     """Refuse a map that is past the limits."""
-    if rows * columns > MAX_CELLS or max(rows, columns) > MAX_SIDE_CELLS:
+    if not fits(rows, columns):
         raise GemsError(
             f"a map of {columns:,.10g} x {rows:,.10g} cells is past the limit of {MAX_CELLS:,} "
             f"cells and {MAX_SIDE_CELLS:,} a side; use a smaller `size` or a larger `cell`"

@@ -18,10 +18,11 @@ from gems_des.terrain.placing import Frame, place
 from gems_des.terrain.projection import parse_crs
 from gems_des.terrain.raster import Raster
 from gems_des.terrain.resampling import resample
-from gems_des.terrain.text_grids import read_ascii_grid, read_csv, read_text
+from gems_des.terrain.text_grids import read_ascii_grid, read_csv, read_lines
 
 _DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG"} | {f".dt{n}": "DTED" for n in "012"}
 _READERS = {".hgt": read_srtm, ".zip": read_zipped_srtm, ".asc": read_ascii_grid, ".csv": read_csv}
+_FAR_FROM_ORIGIN_M = 100_000
 _SLIVER_SHARE = 0.02
 """Of a map that may lie beyond its file unremarked: a tile in degrees is not a rectangle."""
 
@@ -53,6 +54,11 @@ def read(
             read_m = in_metres(raster, path.stem, file.crs, elevation_unit, height_range_m)
             heights_m, holes, cells = resample(read_m, file, area)
         warnings = _beyond_file(heights_m, bool(center or size_km)) if raster.transform else []
+        if not file.crs and abs(file.transform.c) > _FAR_FROM_ORIGIN_M:
+            warnings.append(
+                "it has a projection's coordinates but no readable coordinate system, "
+                "so they were taken as ground metres; set `crs` to the one that it was made in"
+            )
         if holes:
             warnings.append(
                 f"{holes:,} of the {cells:,} cells read had no height, "
@@ -88,7 +94,7 @@ def _open(path: Path) -> AbstractContextManager[Raster]:
 def _located(raster: Raster, transform: Affine, path: Path, crs: str | None) -> Frame:
     """The frame of a file that has coordinates."""
     beside = [file for file in map(path.with_suffix, (".prj", ".PRJ")) if file.is_file()]
-    text = crs or raster.crs or (read_text(beside[0]) if beside else None)
+    text = crs or raster.crs or ("".join(read_lines(beside[0])) if beside else None)
     system = parse_crs(text) if text else None
     if not np.isfinite(transform[:6]).all() or not 1e-20 < abs(transform.determinant) < 1e20:
         raise GemsError("its cells have no usable size; export it again")
@@ -102,6 +108,8 @@ def _located(raster: Raster, transform: Affine, path: Path, crs: str | None) -> 
             "say so; set `crs: EPSG:4326` if it is in longitude and latitude"
         )
     if system and not system.is_projected:
+        if not system.to_wkt().startswith("LOCAL_CS"):
+            raise GemsError("its coordinate system is not a map's; set `crs` to a horizontal one")
         return replace(frame, transform=Affine.scale(system.units_factor[1]) @ transform, crs=None)
     return frame
 

@@ -11,12 +11,14 @@ from rasterio.transform import Affine
 
 from gems_des.errors import GemsError, Problem
 from gems_des.physics.compiled import Floats
-from gems_des.terrain.grid import check_shape
+from gems_des.terrain.grid import MAX_CELLS, MAX_SIDE_CELLS, fits
 from gems_des.terrain.raster import Raster
 
 MAX_TEXT_BYTES = 400_000_000
+MAX_LINES = 2_000_000
+MAX_LINE_LENGTH = 4_000_000
 
-_NO_HEIGHTS = "it holds no heights; give rows of numbers, the northernmost first"
+_MOST_TITLES = 100
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 _ASCII_KEYS = re.compile(r"ncols|nrows|[xy]ll(?:corner|center)|cellsize|d[xy]|nodata_value")
 _DOUBTFUL = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -28,17 +30,19 @@ type _Line = tuple[int, str]
 """A line's number and its text."""
 
 
-def read_text(path: Path) -> str:
-    """A text file within the size limit."""
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file that is within the limits."""
     if path.stat().st_size > MAX_TEXT_BYTES:
-        raise GemsError(
-            f"{path.name} is past the limit of {MAX_TEXT_BYTES // 10**6} MB for text; "
-            "export it as a GeoTIFF"
-        )
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise GemsError(f"{path.name} is not UTF-8 text; save it as UTF-8")
-    return text
+        raise _too_large(f"{MAX_TEXT_BYTES // 10**6} MB")
+    lines: list[str] = []
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        while line := file.readline(MAX_LINE_LENGTH):
+            if "\0" in line:
+                raise GemsError(f"{path.name} is not UTF-8 text; save it as UTF-8")
+            if len(line) == MAX_LINE_LENGTH or len(lines) == MAX_LINES:
+                raise _too_large(f"{MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters")
+            lines.append(line.rstrip("\n").replace("\N{MINUS SIGN}", "-"))
+    return lines
 
 
 def read_ascii_grid(path: Path) -> Raster:
@@ -78,7 +82,7 @@ def _ascii_layout(header: dict[str, float]) -> tuple[int, int, Affine]:
     dx, dy = needed("cellsize", "dx"), needed("cellsize", "dy")
     if min(columns, rows, dx, dy) <= 0 or columns % 1 or rows % 1:
         raise GemsError("its ncols and nrows must be whole and above 0, and its cellsize above 0")
-    check_shape(rows, columns)
+    _check_cells(rows, columns)
     west = needed("xllcorner", "xllcenter") - ("xllcorner" not in header) * dx / 2
     south = needed("yllcorner", "yllcenter") - ("yllcorner" not in header) * dy / 2
     return int(rows), int(columns), Affine(dx, 0, west, 0, -dy, south + rows * dy)
@@ -90,12 +94,13 @@ def read_csv(path: Path) -> Raster:
     sample = "".join(text for _, text in lines[-3:])
     delimiter = next((mark for mark in "\t;|," if mark in sample), " ")
     filled = [index for index, (_, text) in enumerate(lines) if text.strip(f'{delimiter} "')]
-    first = next((index for index in filled if _holds_heights(lines[index], delimiter)), None)
+    starts = (index for index in filled[:_MOST_TITLES] if _holds_heights(lines[index], delimiter))
+    first = next(starts, None)
     if first is None:
-        raise GemsError(_NO_HEIGHTS)
+        raise GemsError("it holds no heights; give rows of numbers, the northernmost first")
     titles = [lines[index] for index in filled if index < first]
     body = lines[first : filled[-1] + 1]
-    check_shape(len(body), len(_cells(body[0], delimiter)))
+    _check_cells(len(body), len(_cells(body[0], delimiter)))
     header = _cells(titles[-1], delimiter) if titles else []
     values = _without_labels(_table(body, delimiter), header, body[0][0])
     return Raster.of(values, remarks=" ".join(text for _, text in titles))
@@ -103,8 +108,7 @@ def read_csv(path: Path) -> Raster:
 
 def _lines(path: Path) -> list[_Line]:
     """Those that are neither blank nor comments."""
-    text = read_text(path).replace("\N{MINUS SIGN}", "-")
-    numbered = enumerate(text.split("\n"), start=1)
+    numbered = enumerate(read_lines(path), start=1)
     return [(number, line) for number, line in numbered if line.strip() and line[:2] != "# "]
 
 
@@ -120,39 +124,38 @@ def _cells(line: _Line, delimiter: str) -> list[str]:
 
 def _holds_heights(line: _Line, delimiter: str) -> bool:
     """Whether it is past the titles. One number among words is a title's, such as its year."""
-    cells = [cell for cell in map(str.strip, _cells(line, delimiter)) if cell]
+    cells = [cell for cell in map(str.strip, _cells(line, delimiter)[:100]) if cell]
     words = [cell for cell in cells if cell.lower() not in {*_MISSING, "nan"}]
     numbers = sum(bool(re.fullmatch(r"[-+.]*\d[-+.,'\dE\s]*[a-z]{0,2}\d*", w)) for w in words)
     return 2 * numbers >= len(words) and (numbers > 1 or len(words) <= 2)
 
 
 def _table(body: list[_Line], delimiter: str) -> Floats:
+    """The numbers, less any blank columns at either side."""
     mark = _decimal_mark(body, delimiter)
     rows: list[Floats] = []
+    start, stop = MAX_SIDE_CELLS, 0
     for line in body:
-        number, text = line
-        if not text.strip(f'{delimiter} "'):
+        number, cells = line[0], _cells(line, delimiter)
+        if not (used := [index for index, cell in enumerate(cells) if cell.strip()]):
             raise _refusal(number, "this row is empty; delete it, or fill it with NaN if unknown")
-        rows.append(_numbers(_cells(line, delimiter), number, mark))
+        start, stop = min(start, used[0]), max(stop, used[-1] + 1)
+        rows.append(_numbers(cells, number, mark))
         if len(rows[-1]) != len(rows[0]):
             raise _refusal(
                 number,
                 f"this row has {len(rows[-1])} cells but line {body[0][0]} has {len(rows[0])}; "
                 "make every row the same length",
             )
-    return np.array(rows)
+    return np.array(rows)[:, start:stop]
 
 
 def _without_labels(values: Floats, header: list[str], first_line: int) -> Floats:
-    """Drop empty margins and the numbering that data-frame libraries add."""
+    """Drop the numbering that data-frame libraries add."""
     if np.isnan(values[0, 0]) and _counts(values[0, 1:]) and _counts(values[1:, 0]):
         values = values[1:, 1:]
-    elif header and not header[0].strip() and _counts(values[:, 0]):
+    elif header and not header[0].strip() and values.shape[1] > 1 and _counts(values[:, 0]):
         values = values[:, 1:]
-    used = np.flatnonzero(~np.isnan(values).all(axis=0))
-    if not len(used):
-        raise GemsError(_NO_HEIGHTS)
-    values = values[:, used[0] : used[-1] + 1]
     names = {name.strip().lower() for name in header}
     if names & {"x", "lat", "latitude", "easting"} or (values.shape[1] == 3 and len(values) > 50):
         raise GemsError(
@@ -180,7 +183,8 @@ def _decimal_mark(body: list[_Line], delimiter: str) -> str:
     if delimiter != ";" and not any(inside in text for _, text in body):
         return "."
     doubtful = None
-    for line in body:
+    marked = (line for line in body if "." in line[1] or inside in line[1])
+    for line in marked:
         for cell in map(str.strip, _cells(line, delimiter)):
             if _DOUBTFUL.fullmatch(cell):
                 doubtful = doubtful or (line[0], cell)
@@ -213,6 +217,15 @@ def _number(cell: str, line: int, decimal_mark: str) -> float:
         f"{cell[:20]!r} is not a plain number; write heights such as 1234{decimal_mark}5, "
         "with no unit, and NaN where one is unknown",
     )
+
+
+def _check_cells(rows: float, columns: float) -> None:
+    if not fits(rows, columns):
+        raise _too_large(f"{MAX_CELLS:,} cells and {MAX_SIDE_CELLS:,} a side")
+
+
+def _too_large(limit: str) -> GemsError:
+    return GemsError(f"it is past the limit for text of {limit}; export it as a GeoTIFF")
 
 
 def _refusal(line: int, message: str) -> GemsError:

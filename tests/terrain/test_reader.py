@@ -213,6 +213,7 @@ SIZED = {"size_km": (1, 1), "height_range_m": (0, 500)}
         (LEVEL, {"crs": None}, {"center": (1, 2)}, "set `crs`"),
         (LEVEL, {}, {"crs": "EPSG:4326"}, "not a place on Earth"),
         (LEVEL, {}, {"crs": "EPSG:99999"}, "not a known coordinate system"),
+        (LEVEL, {}, {"crs": "EPSG:5703"}, "horizontal"),
         (LEVEL, {}, {"cell_m": 0.01}, "limit"),
         (LEVEL, {}, {"cell_m": 0}, "`cell`"),
         (LEVEL, {}, {"datum_m": 1001}, "below the datum"),

@@ -53,6 +53,10 @@ def test_an_even_ramp_is_not_taken_for_numbering(load):
     assert load("grid.csv", "0,1,2\n3,4,5\n6,7,8").elevation_m.shape == (3, 3)
 
 
+def test_an_edge_of_unknown_heights_is_kept_but_a_blank_margin_is_not(load):
+    assert load("grid.csv", ",NaN,7,\n,NaN,7,\n").elevation_m.tolist() == [[7, 7], [7, 7]]
+
+
 def test_blank_cells_are_holes(load):
     terrain = load("grid.csv", "7,,7\nNaN,7,n/a\n")
     assert (terrain.elevation_m == 7).all()
@@ -96,6 +100,8 @@ def test_an_ascii_grid_in_degrees_needs_a_coordinate_system(load, tmp_path):
         ("a.csv", "0,1,2\n300,310,320\n305,311,330\n", "first row looks like numbering"),
         ("a.csv", "Heights in feet\n100,200\n", "elevation_unit"),
         ("a.csv", "1,2\n3,4".encode("utf-16"), "UTF-8"),
+        pytest.param("a.csv", "1," * 200_000, "limit", id="wide"),
+        pytest.param("a.csv", "1," * 3_000_000, "limit", id="long line"),
         ("a.csv", "-5,2", "datum: -5"),
         ("a.asc", HEADER + "1 2 3\n4 5\n", "holds 5"),
         ("a.asc", HEADER + "1 2 3\n4 five 6\n", "line 7: 'five'"),

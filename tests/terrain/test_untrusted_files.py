@@ -121,6 +121,17 @@ def test_a_file_cut_short_is_refused(write, name):
         read(path, size_km=(8, 8), height_range_m=(0, 500))
 
 
+def test_a_geotiff_with_a_damaged_coordinate_system_does_not_pass_for_whole(write):
+    path = write(GROUND)
+    whole = path.read_bytes()
+    keys = whole.index(np.array([1024, 0, 1, 1], "<u2").tobytes())
+    for index in range(keys + 2, keys + 56, 8):
+        path.write_bytes(whole[:index] + b"\7" + whole[index + 1 :])
+        with suppress(GemsError):
+            terrain = read(path)
+            assert terrain.crs or "no readable coordinate system" in terrain.warnings[0]
+
+
 @settings(
     deadline=None,
     derandomize=True,
