@@ -1,0 +1,46 @@
+"""Discrete-event simulation of radio relays, jamming and sensing, and of the EMDAR sensor.
+
+Each name is imported when it is first used, so that `gems --help` need not wait for numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gems_des.errors import GemsError
+
+if TYPE_CHECKING:
+    from gems_des.analysis.survey import exposure as exposure
+    from gems_des.analysis.survey import heatmap as heatmap
+    from gems_des.analysis.survey import links as links
+    from gems_des.analysis.verifying import verify as verify
+    from gems_des.replay.reader import open_replay as open_replay
+    from gems_des.replay.replay import Replay as Replay
+    from gems_des.scenario.loader import load as load
+    from gems_des.scenario.model import Scenario as Scenario
+    from gems_des.simulation import Simulation as Simulation
+    from gems_des.simulation import run as run
+
+_HOMES = {
+    "exposure": "analysis.survey",
+    "heatmap": "analysis.survey",
+    "links": "analysis.survey",
+    "verify": "analysis.verifying",
+    "open_replay": "replay.reader",
+    "Replay": "replay.replay",
+    "load": "scenario.loader",
+    "Scenario": "scenario.model",
+    "Simulation": "simulation",
+    "run": "simulation",
+}
+__all__ = ["GemsError"]
+__all__ += _HOMES
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gems_des' has no attribute '{name}'")
+    return getattr(import_module(f"gems_des.{_HOMES[name]}"), name)

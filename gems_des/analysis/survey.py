@@ -1,0 +1,112 @@
+"""The ground at one moment: every link, every sensor's hearing, and a unit's line of sight."""
+
+import numpy as np
+import polars as pl
+
+from gems_des.errors import GemsError
+from gems_des.physics.compiled import INSTANT_S, Floats, Ints
+from gems_des.physics.field import hearing_terms, link_terms
+from gems_des.physics.heatmap import survival_map
+from gems_des.physics.radio import LINK_STATES, SENSOR, TIERS, TRANSCEIVER, hop_time_s
+from gems_des.radio.field import Field
+from gems_des.replay.replay import Replay
+from gems_des.scenario.fields import UNIT_KINDS
+from gems_des.scenario.model import Scenario
+from gems_des.scenario.units import MAST
+from gems_des.simulation import Simulation
+
+
+def scenario_at(subject: Scenario | Replay, time_s: float) -> Scenario:
+    """The settings once the instant at `time_s` is over. A scenario is run up to then."""
+    end_s = subject.end_s if isinstance(subject, Replay) else subject.duration_s
+    if not 0 <= time_s <= end_s + INSTANT_S:
+        raise GemsError(f"{time_s:g} s is outside the run, which covers 0 to {end_s:g} s")
+    if isinstance(subject, Replay):
+        return subject.scenario_at(time_s)
+    simulation = Simulation(subject)
+    simulation.run(time_s)
+    return simulation.scenario
+
+
+def links(subject: Scenario | Replay, at_s: float = 0.0) -> pl.DataFrame:
+    """Every directed link between transceivers of one side."""
+    return link_table(scenario_at(subject, at_s))
+
+
+def exposure(subject: Scenario | Replay, at_s: float = 0.0) -> pl.DataFrame:
+    """Every sensor against every emitter, as if that were transmitting."""
+    return exposure_table(scenario_at(subject, at_s), at_s)
+
+
+def link_table(scenario: Scenario) -> pl.DataFrame:
+    """The links under these very settings. Out of range, the powers are those of a clear path."""
+    field = Field.of(scenario)
+    units = field.units
+    is_radio = units["type"] == TRANSCEIVER
+    is_link = is_radio[:, None] & is_radio & (units["side"][:, None] == units["side"])
+    pairs = np.ascontiguousarray(np.argwhere(is_link & ~np.eye(len(units), dtype=bool)))
+    states, survival, received, signal = link_terms(
+        units, pairs, field.constants, field.elevation_m, field.interference
+    ).T
+    senders, receivers = pairs.T
+    interference = np.where(np.isnan(signal), np.nan, field.interference[receivers])
+    delays_s = np.array([hop_time_s(f, scenario.physics.delay) for f in units["frequency_mhz"]])
+    columns = {
+        "sender": _labels(field.names, senders),
+        "receiver": _labels(field.names, receivers),
+        "state": _labels(LINK_STATES, states),
+        "distance_km": _distances_km(field, pairs),
+        "terrain_loss": _loss(survival),
+        "received": received,
+        "signal": signal,
+        "interference": interference,
+        "margin": signal - scenario.physics.noise_floor - interference,
+        "delay_s": delays_s[senders],
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def exposure_table(scenario: Scenario, time_s: float = 0.0) -> pl.DataFrame:
+    """The sensors' hearing under these very settings. `time_s` tunes those that scan."""
+    field = Field.of(scenario, time_s)
+    is_sensor = field.units["type"] == SENSOR
+    pairs = np.ascontiguousarray(np.argwhere(is_sensor[:, None] & ~is_sensor))
+    tiers, survival, received, threshold = hearing_terms(
+        field.units, pairs, field.constants, field.elevation_m, field.interference
+    ).T
+    columns = {
+        "sensor": _labels(field.names, pairs[:, 0]),
+        "emitter": _labels(field.names, pairs[:, 1]),
+        "tier": _labels(TIERS, tiers),
+        "received": received,
+        "threshold": threshold,
+        "distance_km": _distances_km(field, pairs),
+        "terrain_loss": _loss(survival),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def heatmap(scenario: Scenario, unit: str, mast: float | str = 5.0) -> Floats:
+    """The share of a unit's signal that survives to a mast in each cell, north row first."""
+    settings, grid = scenario.units[scenario.named(unit, *UNIT_KINDS)], scenario.grid
+    try:
+        mast_m = MAST.parse(mast)
+    except ValueError as error:
+        raise GemsError(f"mast: {error}") from None
+    column, row = grid.cell_of(*settings.position_km)
+    z_m = float(grid.elevation_m[row, column]) + settings.mast_m
+    return survival_map(grid.elevation_m, grid.cell_m, grid.peak_m, column, row, z_m, mast_m)[::-1]
+
+
+def _labels(labels: list[str] | tuple[str, ...], codes: Ints | Floats) -> pl.Series:
+    return pl.Series(labels, dtype=pl.String).gather(codes.astype(np.int64))
+
+
+def _distances_km(field: Field, pairs: Ints) -> Floats:
+    east_km, north_km = (np.diff(field.units[axis][pairs])[:, 0] for axis in ("x_km", "y_km"))
+    distances_km: Floats = np.hypot(east_km, north_km)
+    return distances_km
+
+
+def _loss(survival: Floats) -> Floats:
+    return 1 / np.where(survival > 0, survival, np.nan)

@@ -1,0 +1,68 @@
+"""`gems table` and `gems verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gems_des.cli.options import OUTPUT, Force, Format, ReplayPath
+from gems_des.errors import GemsError
+
+
+def table(
+    replay: ReplayPath,
+    name: Annotated[str | None, Parameter(help="The table, or `metrics`. None lists them.")] = None,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(name=OUTPUT, help="A .csv or .parquet file.")] = None,
+    format: Format = "table",
+    force: Force = False,
+) -> None:
+    """Print one table of a replay, or write it to a file."""
+    import polars as pl
+
+    from gems_des.cli.output import say, show
+    from gems_des.cli.summary import metrics_frame
+    from gems_des.files import whole_file
+    from gems_des.replay.csv_text import csv_text
+    from gems_des.replay.reader import open_replay
+    from gems_des.replay.tables import TABLES
+
+    if output and output.suffix.lower() not in (".csv", ".parquet"):
+        raise GemsError(f"{output}: the name must end in .csv or .parquet")
+    run = open_replay(replay)
+    if name is None:
+        rows = [(key, run.row_count(key), found.about) for key, found in TABLES.items()]
+        frame = pl.DataFrame(rows, ["table", "rows", "holds"], orient="row")
+    else:
+        frame = metrics_frame(run) if name == "metrics" else run.table(name)
+    if output is None:
+        show(frame, format)
+        return
+    with whole_file(output, force=force) as scratch, scratch.open("wb") as file:
+        if output.suffix.lower() == ".parquet":
+            frame.write_parquet(file)
+        else:
+            for first in range(0, max(1, len(frame)), 100_000):
+                file.write(csv_text(frame.slice(first, 100_000), header=first == 0).encode())
+    say(f"Wrote {len(frame):,} rows to {output}")
+
+
+def verify(replay: ReplayPath, /) -> int:
+    """Run a replay again, and name the first difference."""
+    from gems_des.analysis import verifying
+    from gems_des.cli.output import announce_compiling, progress_bar, say
+    from gems_des.cli.summary import print_difference
+    from gems_des.replay.reader import open_replay
+
+    announce_compiling()
+    run = open_replay(replay)
+    with progress_bar("Running again", run.end_s) as advance:
+        difference = verifying.verify(run, advance)
+    if difference:
+        say(f"{replay}, written by version {run.header.version}, does not verify.", "bold red")
+        print_difference(difference, "recorded", "run again")
+        return 1
+    until = f", up to where it was cut short at {run.end_s:g} s" if run.header.cut_short else ""
+    say(f"Verified: running {replay} again gives the same tables and metrics{until}.", "green")
+    return 0

@@ -1,0 +1,67 @@
+"""`gems links`, `gems exposure` and `gems heatmap`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gems_des.cli.options import OUTPUT, At, Force, Format, Sets, SubjectName, load_subject, seconds
+from gems_des.errors import GemsError
+
+_GRIDS, _PICTURES = (".tif", ".tiff", ".csv"), (".png", ".svg", ".pdf")
+
+
+def links(
+    scenario: SubjectName, /, *, at: At = "0", sets: Sets = (), format: Format = "table"
+) -> None:
+    """Print every directed link between transceivers of one side."""
+    from gems_des.analysis import survey
+    from gems_des.cli.output import show
+
+    show(survey.links(load_subject(scenario, sets), seconds(at)), format)
+
+
+def exposure(
+    scenario: SubjectName, /, *, at: At = "0", sets: Sets = (), format: Format = "table"
+) -> None:
+    """Print every sensor against every emitter, as if that were transmitting."""
+    from gems_des.analysis import survey
+    from gems_des.cli.output import show
+
+    show(survey.exposure(load_subject(scenario, sets), seconds(at)), format)
+
+
+def heatmap(
+    scenario: SubjectName,
+    unit: Annotated[str, Parameter(help="Whose line of sight.")],
+    /,
+    *,
+    output: Annotated[Path, Parameter(name=OUTPUT, help="A .png, .svg, .pdf, .tif or .csv file.")],
+    mast: Annotated[str, Parameter(help="The mast in each cell, in metres.")] = "5",
+    at: At = "0",
+    sets: Sets = (),
+    force: Force = False,
+) -> None:
+    """Write the share of a unit's signal that survives the terrain to each cell."""
+    from gems_des.analysis import survey
+    from gems_des.cli.output import say
+    from gems_des.files import whole_file
+
+    suffix = output.suffix.lower()
+    if suffix not in (*_PICTURES, *_GRIDS):
+        raise GemsError(f"{output}: the name must end in one of {', '.join((*_PICTURES, *_GRIDS))}")
+    settings = survey.scenario_at(load_subject(scenario, sets), seconds(at))
+    survival = survey.heatmap(settings, unit, mast)
+    if suffix in _GRIDS:
+        from gems_des.terrain.writer import write_grid
+
+        with whole_file(output, force=force) as scratch:
+            write_grid(settings.grid, survival, scratch, suffix)
+    else:
+        from gems_des.views.pictures import save_heatmap
+
+        save_heatmap(settings, unit, survival, output, force=force)
+    clear, blocked = (survival == 1).mean(), (survival == 0).mean()
+    say(
+        f"Wrote {output}: {clear:.0%} of the map is in clear sight of {unit}, {blocked:.0%} blocked."
+    )

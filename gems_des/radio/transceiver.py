@@ -1,0 +1,127 @@
+"""A transceiver: its queue, and the SimPy process that sees each of its hops through."""
+
+from heapq import heappop, heappush
+from typing import TYPE_CHECKING
+
+from simpy.events import Event
+
+from gems_des.clock import Steps
+from gems_des.physics.radio import LINK_STATES, OK
+from gems_des.radio.message import Message
+
+if TYPE_CHECKING:
+    from gems_des.radio.exchange import Exchange
+
+HOP_OUTCOMES = (*LINK_STATES, "retuned", "pending")
+RETUNED, PENDING = len(LINK_STATES), len(LINK_STATES) + 1
+
+type Place = tuple[int, int, tuple[str, int], Message]
+"""A place in a queue: by priority, then the instant of arrival, then name."""
+
+
+class Transceiver:
+    __slots__ = (
+        *("active", "asleep", "delay_s", "exchange", "frequency_mhz", "hop_mhz", "hop_s"),
+        *("index", "is_plain", "mates", "name", "outcome", "place", "queue", "queue_limit"),
+        *("reach", "receiver", "set_aside", "start_s"),
+    )
+
+    def __init__(self, exchange: Exchange, index: int, name: str) -> None:
+        self.exchange, self.index, self.name = exchange, index, name
+        self.active, self.frequency_mhz, self.delay_s = False, 0.0, 0.0
+        self.queue_limit: int | None = None
+        self.mates: tuple[Transceiver, ...] = ()
+        """The other transceivers of its site, while both are on."""
+        self.is_plain = False
+        """True if arrivals can go straight into the queue: it has no mates and no limit."""
+        self.queue: list[Place] = []
+        self.set_aside = 0
+        """Messages waiting for a route, less the dead ones that are still in `queue`."""
+        self.asleep = Event(exchange.clock)
+        """Never happens. Starting a hop moves the process from here to the hop's timeout."""
+
+        self.place: Place | None = None
+        """The message on the air, which the remaining fields describe."""
+        self.receiver = self
+        self.start_s = self.hop_s = self.hop_mhz = 0.0
+        self.outcome, self.reach = OK, 0
+
+    @property
+    def held(self) -> int:
+        """The messages that it holds: queued, waiting, or on the air."""
+        return len(self.queue) + self.set_aside + (self.place is not None)
+
+    def enqueue(self, message: Message) -> None:
+        exchange = self.exchange
+        heappush(self.queue, (message.rank, exchange.instant, message.tie, message))
+        if self.place is None:
+            exchange.ready.append(self)
+
+    def start(self, now_s: float) -> bool:
+        """Put the first message that has a usable next hop on the air. False if none has."""
+        queue = self.queue
+        while queue:
+            place = heappop(queue)
+            message = place[3]
+            if message.dead:
+                self.set_aside += 1
+            elif (receiver := message.route[self]) is None:
+                self.exchange.set_waiting(self, place)
+            elif self.mates and receiver in self.mates:
+                self.exchange.hand_over(message, receiver)
+            else:
+                self.place, self.receiver, self.start_s = place, receiver, now_s
+                self.hop_s, self.hop_mhz = self.delay_s, self.frequency_mhz
+                if message.flood:
+                    self.reach = self.exchange.routing.neighbours[self]
+                return True
+        return False
+
+    def run(self) -> Steps:
+        """Each turn of the loop is the end of one hop."""
+        exchange, index, queue, asleep = self.exchange, self.index, self.queue, self.asleep
+        ready, arrivals = exchange.ready, exchange.arrivals
+        record, pack = exchange.ledger.hops.append, exchange.ledger.hops.pack
+        while True:
+            yield asleep
+            place, receiver, outcome = self.place, self.receiver, self.outcome
+            assert place is not None
+            message, start_s, hop_s = place[3], self.start_s, self.hop_s
+            record(
+                pack(
+                    message.id,
+                    index,
+                    receiver.index,
+                    start_s,
+                    start_s + hop_s,
+                    self.hop_mhz,
+                    outcome,
+                )
+            )
+            self.place = None
+            if message.flood:
+                exchange.flooding.land(self, message)
+            elif outcome != OK or message.dead:
+                self._fail(place)
+            else:
+                message.hops += 1
+                message.airtime_s += hop_s
+                message.at = receiver
+                if receiver.is_plain and receiver is not message.destination:
+                    receiver.enqueue(message)
+                else:
+                    arrivals.append(message)
+            if queue:
+                ready.append(self)
+
+    def _fail(self, place: Place) -> None:
+        message, outcome, self.outcome = place[3], self.outcome, OK
+        if message.dead:
+            return
+        message.lost_s += self.hop_s
+        failures = message.failures = message.failures or {}
+        failures[self] = failures.get(self, 0) + 1
+        if failures[self] > message.plan.settings.retries:
+            self.exchange.ledger.close(message, "dropped", HOP_OUTCOMES[outcome])
+        else:
+            heappush(self.queue, place)

@@ -1,0 +1,86 @@
+"""Where rows wait, cheaply, until there are enough for a chunk."""
+
+from collections.abc import Callable, Mapping, Sequence
+from struct import Struct
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gems_des.physics.compiled import Records
+from gems_des.replay.tables import TABLES
+
+CHUNK_ROWS = 65_536
+TIME_DECIMALS = 10
+"""Finer than an instant, yet it takes off the rounding that makes eight hops 0.7999... s."""
+
+_STRUCT_CODES = {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "f8": "d", "b1": "?"}
+
+
+class Rows:
+    """Rows as tuples, for tables that hold free text."""
+
+    def __init__(self, table: str) -> None:
+        self.table = table
+        self.data: list[tuple[Any, ...]] = []
+        self.append = self.data.append
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def keep(self, rows: int) -> None:
+        del self.data[rows:]
+
+    def frame(self) -> pl.DataFrame:
+        frame = pl.DataFrame(self.data, TABLES[self.table].schema, orient="row")
+        return frame.with_columns(pl.col("time_s").round(TIME_DECIMALS))
+
+
+class Packed:
+    """Rows of numbers in one flat buffer: `append(pack(...))` for one, `extend` for many.
+
+    A column with `labels` holds indices into them; the labels may grow as the run goes. A negative
+    index and NaN both mean an empty value. `derive` works out further columns a chunk at a time.
+    """
+
+    def __init__(
+        self,
+        table: str,
+        dtype: Any,
+        labels: Mapping[str, Sequence[str]],
+        derive: Callable[[pl.DataFrame], pl.DataFrame] | None,
+        on_full: Callable[[Packed], None],
+    ) -> None:
+        self.table, self.dtype = table, np.dtype(dtype)
+        codes = (_STRUCT_CODES[self.dtype[name].str[1:]] for name in self.dtype.names or ())
+        self.pack = Struct("=" + "".join(codes)).pack
+        self._data = bytearray()
+        self.append = self._data.extend
+        self._labels, self._derive, self._on_full = labels, derive, on_full
+
+    def __len__(self) -> int:
+        return len(self._data) // self.dtype.itemsize
+
+    def keep(self, rows: int) -> None:
+        del self._data[rows * self.dtype.itemsize :]
+
+    def extend(self, records: Records) -> None:
+        for first in range(0, len(records), CHUNK_ROWS):
+            self.append(records[first : first + CHUNK_ROWS].view(np.uint8).data)
+            if len(self) >= CHUNK_ROWS:
+                self._on_full(self)
+
+    def frame(self) -> pl.DataFrame:
+        records = np.frombuffer(self._data, self.dtype)
+        frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
+        if self._derive:
+            frame = self._derive(frame)
+        times = pl.col("^.*_s$").round(TIME_DECIMALS)
+        return frame.with_columns(times).select(TABLES[self.table].schema.names())
+
+    def _series(self, name: str, values: Any) -> pl.Series:
+        if name not in self._labels:
+            return pl.Series(name, values.copy(), nan_to_null=True)
+        labels = list(self._labels[name])
+        # The last entry is the empty value, which index -1 then picks.
+        return pl.Series(name, [*labels, None], pl.Enum(labels)).gather(values.astype(np.int64))

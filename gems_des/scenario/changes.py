@@ -1,0 +1,120 @@
+"""Changes to a scenario in mid-run, at a cost that does not grow with the scenario."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from gems_des.errors import GemsError, Location, Problem
+from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
+from gems_des.scenario.ground import Physics
+from gems_des.scenario.model import Scenario
+from gems_des.scenario.paths import SECTIONS, patched, resolve, value_at
+from gems_des.scenario.relations import relation_problems
+from gems_des.scenario.space import Injection, Space
+from gems_des.scenario.validation import validated
+
+_FIXED_FIELDS = ("type", "side", "group")
+_WHOLES: dict[Location, type[Settings]] = {("physics",): Physics, ("space",): Space}
+
+
+class Change(NamedTuple):
+    """One value that a path changed. `name` is a thing's name, `physics` or `space`."""
+
+    name: str
+    fields: Location
+    value: Any
+
+
+def changed(scenario: Scenario, values: Mapping[str, object]) -> tuple[Scenario, list[Change]]:
+    """The scenario after all of `values` together, and those that made a difference.
+
+    Each problem's location is the path that caused it.
+    """
+    context = scenario.context
+    drafts: dict[Location, Any] = {}
+    touched: dict[Location, dict[Location, str]] = {}
+    problems: list[Problem] = []
+    for path, value in values.items():
+        try:
+            for location in resolve(path, context):
+                owner, fields = _owner(scenario, location)
+                draft = drafts[owner] if owner in drafts else value_at(scenario, owner)
+                drafts[owner] = patched(draft, fields, value)
+                touched.setdefault(owner, {})[fields] = path
+        except GemsError as error:
+            problems += [Problem(problem.message, (path,)) for problem in error.problems]
+
+    after, changes = scenario, []
+    # Space's own settings go first, since their draft holds the things in it as they were.
+    for owner in sorted(drafts, key=len):
+        name, before = str(owner[-1]), value_at(scenario, owner)
+        try:
+            settings = validated(
+                _WHOLES.get(owner) or SECTIONS[owner[:-1]], drafts[owner], context, ()
+            )
+        except GemsError as error:
+            problems += [_blame(problem, touched[owner]) for problem in error.problems]
+            continue
+        if before is None:
+            context = replace(context, kinds={**context.kinds, name: "injection"})
+        key, part = str(owner[0]), getattr(after, str(owner[0]))
+        after = after.bound(context, **{key: _replaced(part, owner[1:], settings)})
+        for fields in touched[owner]:
+            if (value := value_at(settings, fields)) != value_at(before, fields):
+                changes.append(Change(name, fields, value))
+    for owner, paths in touched.items():
+        problems += [_blame(found, paths) for found in relation_problems(after, str(owner[-1]))]
+    if problems:
+        raise GemsError(*dict.fromkeys(problems))
+    return after, changes
+
+
+def path_of(name: str, field: str) -> str:
+    """The path that repeats a recorded change. Only a new injection has no field."""
+    return f"{name}.{field}" if field else f"space.injections.{name}"
+
+
+def _owner(scenario: Scenario, location: Location) -> tuple[Location, Location]:
+    """Split a place into the settings that hold it and the fields within those."""
+    if location[0] == "space" and scenario.space is None:
+        raise GemsError("this scenario has no `space`")
+    for section, model in SECTIONS.items():
+        if location[: len(section)] != section:
+            continue
+        owner, fields = location[: len(section) + 1], location[len(section) + 1 :]
+        if owner != section and model is Injection and not fields:
+            _check_injection_name(str(owner[-1]), scenario.context)
+        elif not fields or value_at(scenario, owner) is None:
+            raise GemsError("things cannot be added or removed in mid-run; switch `active`")
+        elif section == ("units",) and fields[0] in _FIXED_FIELDS:
+            raise GemsError(f"a unit's {fields[0]} cannot change in mid-run")
+        return owner, fields
+    if location[:1] not in _WHOLES or len(location) == 1:
+        raise GemsError(f"`{location[0]}` cannot change in mid-run")
+    return location[:1], location[1:]
+
+
+def _check_injection_name(name: str, context: Context) -> None:
+    try:
+        as_name(name)
+    except ValueError as error:
+        raise GemsError(str(error)) from None
+    if context.kinds.get(name, "injection") != "injection" or name in TOP_LEVEL_KEYS:
+        raise GemsError(f"the name '{name}' is taken; choose another")
+
+
+def _replaced(part: Any, location: Location, settings: Settings) -> Any:
+    if not location:
+        return settings
+    key = str(location[0])
+    if isinstance(part, BaseModel):
+        return part.model_copy(update={key: _replaced(getattr(part, key), location[1:], settings)})
+    return part | {key: settings}
+
+
+def _blame(problem: Problem, paths: Mapping[Location, str]) -> Problem:
+    """Move a problem to the path that is most likely behind it."""
+    alike = (path for fields, path in paths.items() if fields[:1] == problem.location[:1])
+    return Problem(problem.message, (next(alike, next(iter(paths.values()))),))
