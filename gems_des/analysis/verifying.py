@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -63,7 +64,7 @@ def _windows(first: Replay, second: Replay, name: str) -> Iterator[tuple[pl.Data
     # Off any round time, so that rounding cannot put the same row on different sides of an edge.
     edges_s = [-1.0, *(span_s * (step + 1 / math.tau) for step in range(1, count)), math.inf]
     begins = pl.col(TABLES[name].span[0])
-    for start_s, end_s in zip(edges_s, edges_s[1:], strict=False):
+    for start_s, end_s in pairwise(edges_s):
         within = (begins >= start_s) & (begins < end_s)
         yield tuple(run.table(name, start_s, end_s).filter(within) for run in (first, second))
 

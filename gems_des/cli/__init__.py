@@ -47,9 +47,7 @@ def _app() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 1 an expectation or a verification failed, 2 bad input."""
     try:
-        status = _app()(
-            arguments, exit_on_error=False, print_error=False, suppress_keyboard_interrupt=False
-        )
+        status = _app()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except GemsError as error:
         from gems_des.cli.output import report
@@ -65,6 +63,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader has had enough, as `head` does; Python's last flush must not complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except KeyboardInterrupt:
-        return 130
     return int(status or 0)

@@ -63,5 +63,5 @@ def heatmap(
         save_heatmap(settings, unit, survival, output, force=force)
     clear, blocked = (survival == 1).mean(), (survival == 0).mean()
     say(
-        f"Wrote {output}: {clear:.0%} of the map is in clear sight of {unit}, {blocked:.0%} blocked."
+        f"Wrote {output}: {clear:.0%} of the map is in clear sight, and {blocked:.0%} blocked."
     )

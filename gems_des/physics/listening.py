@@ -1,4 +1,4 @@
-"""Turns transmissions and detection tiers into the spells for which each sensor heard each emitter."""
+"""Turns transmissions and detection tiers into the spells in which a sensor heard an emitter."""
 
 import numpy as np
 

@@ -59,7 +59,7 @@ class Listening:
             self.catch_up()
 
     def catch_up(self) -> None:
-        """Must come before the tiers change, since the airings so far were heard at the old ones."""
+        """Must come before the tiers change: the airings so far were heard at the old ones."""
         if self.airings:
             airings = np.array(self.airings, AIRING)
             self.airings.clear()

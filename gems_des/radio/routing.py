@@ -1,6 +1,7 @@
 """Where a message goes next, given the links as they are now."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ class Routing:
         if send.route == "flood":
             key, find = "flood", lambda at: self._everyone if at.active else None
         elif send.via is not None:
-            following = dict(zip(chain, chain[1:], strict=False))
+            following = dict(pairwise(chain))
             key, find = send.chain, lambda at: self._usable(at, following.get(at))
         else:
             self.minds_sensors |= send.route == "quietest"
