@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
+    from gems_des.analysis.comparing import compare as compare
+    from gems_des.analysis.forking import fork as fork
     from gems_des.analysis.survey import exposure as exposure
     from gems_des.analysis.survey import heatmap as heatmap
     from gems_des.analysis.survey import links as links
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from gems_des.simulation import run as run
 
 _HOMES = {
+    "compare": "analysis.comparing",
+    "fork": "analysis.forking",
     "exposure": "analysis.survey",
     "heatmap": "analysis.survey",
     "links": "analysis.survey",

@@ -17,6 +17,9 @@ _COMMANDS = {
     "Ask": {
         "surveying": ("links", "exposure", "heatmap"),
     },
+    "Study": {
+        "comparing": ("compare", "fork"),
+    },
 }
 """By heading in the help, then by the module that holds them."""
 
