@@ -66,6 +66,33 @@ TABLES = {
         ),
         ("time_s", "unit"),
     ),
+    "blips": Table(
+        "Each detection that an EMDAR showed, with the truth behind a vessel's.",
+        _columns(
+            ".time_s #cycle observer array band .range #level .x .y origin source "
+            ".true_x .true_y .true_z .intensity"
+        ),
+        ("time_s", "observer"),
+    ),
+    "unseen": Table(
+        "Each emission that faced an EMDAR and did not show, and why.",
+        _columns(".time_s #cycle observer source band reason"),
+        ("time_s", "observer"),
+    ),
+    "tracks": Table(
+        "Each vessel at the start, the end and every change of motion; it goes straight between.",
+        _columns(".time_s vessel .x .y .z .heading_deg .vx .vy .vz"),
+        ("time_s", "vessel"),
+    ),
+    "contacts": Table(
+        "Each observer's totals at the end: for each target, and with no target for them all.",
+        _columns(
+            ".time_s observer target #cycles .first_contact_s #shown_cycles #blips .error_mean "
+            ".error_max #silent_cycles #out_of_range_cycles #masked_cycles #background_cycles "
+            "#faint_cycles #corrupted_cycles #false_alarms"
+        ),
+        ("observer", "target"),
+    ),
     "changes": Table(
         "Each value that changed, as JSON, and what changed it.",
         _columns(".time_s name field value cause"),

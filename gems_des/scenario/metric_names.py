@@ -35,8 +35,27 @@ SENSOR_METRICS = {
     "heard_s": "Time for which it heard one, faintly or better.",
     "first_heard_s": "When it first did.",
 }
-OBSERVER_METRICS: dict[str, str] = {}
-CONTACT_METRICS: dict[str, str] = {}
+OBSERVER_METRICS = {
+    "cycles": "System cycles for which its EMDAR was on.",
+    "first_contact_s": "When it first showed any vessel.",
+    "shown_share": "The share of its cycles that showed any vessel.",
+    "false_alarms": "Cosmic, held and injected blips.",
+    "false_alarms_per_cycle": "Their mean number in a cycle, on the four arrays together.",
+    "false_alarm_share": "Their share of all its blips.",
+}
+CONTACT_METRICS = {
+    "first_contact_s": "When the observer first showed the target.",
+    "shown_cycles": "Cycles that showed it in at least one band.",
+    "shown_share": "Their share of the observer's cycles.",
+    "error_mean": "The mean distance from its blips to its true x and y, in grids.",
+    "error_max": "The greatest such distance.",
+    "silent_cycles": "Cycles lost because it emitted nothing toward the observer.",
+    "out_of_range_cycles": "Cycles lost because it was beyond 5000 grids.",
+    "masked_cycles": "Cycles lost behind a body.",
+    "background_cycles": "Cycles lost because radiation areas drowned every band.",
+    "faint_cycles": "Cycles lost because what was left did not clear its band's `floor`.",
+    "corrupted_cycles": "Cycles lost because every offset passed its cutoff.",
+}
 
 
 def flows_of(scenario: Scenario) -> dict[str, Send]:
@@ -50,6 +69,17 @@ def flows_of(scenario: Scenario) -> dict[str, Send]:
     return sends | replies
 
 
+def observers_of(scenario: Scenario) -> list[str]:
+    """The vessels that have EMDAR at the start, or whose `emdar` the scenario sets later."""
+    vessels = scenario.space.vessels if scenario.space else {}
+    paths = {
+        path.strip().removeprefix("space.vessels.")
+        for actions in (*scenario.timeline, *scenario.triggers)
+        for path in actions.set
+    }
+    return [name for name, vessel in vessels.items() if vessel.emdar or f"{name}.emdar" in paths]
+
+
 def metric_names(scenario: Scenario, near: str) -> Iterator[str]:
     """The scenario's metrics. Pairs are many, so only those whose first name starts `near`."""
     for name, send in flows_of(scenario).items():
@@ -61,7 +91,7 @@ def metric_names(scenario: Scenario, near: str) -> Iterator[str]:
             if near.startswith(f"{name}."):
                 yield from (f"{name}.{other}.{m}" for other in emitters for m in SENSOR_METRICS)
     vessels = scenario.space.vessels if scenario.space else {}
-    for name in vessels:
+    for name in observers_of(scenario):
         yield from (f"{name}.{metric}" for metric in OBSERVER_METRICS)
         if near.startswith(f"{name}."):
             targets = (other for other in vessels if other != name)
