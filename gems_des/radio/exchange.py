@@ -4,19 +4,18 @@ The ends of hops and the flows only note what has come; `settle` then deals with
 model's order. When nothing else is due in the instant, it does so without a further SimPy event.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
-from heapq import heappush
-from operator import attrgetter
+from heapq import heappop, heappush
+from operator import attrgetter, itemgetter
 
-from simpy.events import Timeout
+from simpy.events import Event, Timeout
 
 from gems_des.clock import Phase
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.radio.field import Field
 from gems_des.radio.flooding import Flooding
 from gems_des.radio.ledger import Ledger
-from gems_des.radio.listening import Listening
+from gems_des.radio.listening import Listening, pack_airing
 from gems_des.radio.message import Message, Plan
 from gems_des.radio.routing import AskedRoute, Router, Routing
 from gems_des.radio.transceiver import Place, Transceiver
@@ -56,8 +55,10 @@ class Exchange:
                 self.clock.process(radio.run())
         self._waiting: dict[tuple[Transceiver, int], dict[Message, Place]] = {}
         self._links_changed = self._is_settling = self._is_starting = False
+        self._airings = listening.airings if listening.has_sensors else None
+        self._settle = self.settle  # Bound once, not for every hop.
         self._made = 0
-        self._numbers: Counter[str] = Counter()
+        self._numbers: dict[str, int] = {}
         self._flow_codes: dict[str, int] = {}
         world.recorder.unfinished.append(self._write_unfinished)
 
@@ -65,22 +66,19 @@ class Exchange:
         if flow not in self._flow_codes:
             self._flow_codes[flow] = len(self.ledger.flows)
             self.ledger.flows.append(flow)
-        radios, index = self.radios, self._field.index
-        source, destination = radios[index[send.source]], send.destination
-        target = None if destination is None else radios[index[destination]]
-        return Plan(flow, self._flow_codes[flow], send, source, target, self.routing.route(send))
+        ends = [self.radios[self._field.index[name]] for name in send.chain]
+        return Plan(flow, self._flow_codes[flow], send, ends, self.routing.route(send, ends))
 
     def create(self, plan: Plan, number: int | None = None) -> Message:
         """Make a message, which joins the arrivals at its source."""
         if number is None:
-            number = self._numbers[plan.flow] = self._numbers[plan.flow] + 1
+            number = self._numbers[plan.flow] = self._numbers.get(plan.flow, 0) + 1
         self._made += 1
         message = Message(plan, self._made, number, self.clock.now)
-        if self._router and plan.settings.route != "flood":
-            message.route = AskedRoute(self._router, self.routing, message, lambda: self.clock.now)
-        if plan.settings.ttl_s is not None:
-            deadline = Timeout(self.clock, plan.settings.ttl_s)
-            deadline.callbacks.append(lambda _: self._reach_deadline(message))
+        if self._router and not plan.floods:
+            message.route = AskedRoute(self._router, self.routing, message, self.clock)
+        if plan.ttl_s is not None:
+            Timeout(self.clock, plan.ttl_s, message).callbacks.append(self._reach_deadline)
         self.arrivals.append(message)
         return message
 
@@ -128,20 +126,22 @@ class Exchange:
     def _arrive(self) -> None:
         due, arrivals = self.due, self.arrivals
         if due:
-            due.sort(key=lambda flow: flow[0])
+            if len(due) > 1:
+                due.sort(key=itemgetter(0))
             for _, make_message in due:
                 make_message()
             due.clear()
         if self.flooding.landings:
             self.flooding.spread()
-        arrivals.sort(key=_QUEUE_ORDER)
+        if len(arrivals) > 1:
+            arrivals.sort(key=_QUEUE_ORDER)
         for message in arrivals:  # A reply joins the list as it is gone through.
             self._admit(message)
         arrivals.clear()
 
     def _admit(self, message: Message) -> None:
         radio = message.at
-        if message.plan.settings.route == "flood":
+        if message.plan.floods:
             self.flooding.begin(message, self._sides[self._side_of[radio.name]])
             return
         while radio is not message.destination and radio.mates:
@@ -156,7 +156,7 @@ class Exchange:
         else:
             radio.enqueue(message)
 
-    def hand_over(self, message: Message, mate: Transceiver) -> None:
+    def _hand_over(self, message: Message, mate: Transceiver) -> None:
         """The best way on has become another transceiver of the site while it was queued."""
         self._note_handover(message, mate)
         self._admit(message)
@@ -173,23 +173,38 @@ class Exchange:
         self.create(self.plan(plan.flow + REPLY_SUFFIX, plan.settings.answer()), message.number)
 
     def _start(self, now_s: float) -> None:
-        ready, listening = self.ready, self._listening
+        """Have each idle transceiver send its first message that has a usable next hop."""
+        ready, airings = self.ready, self._airings
         hop_s = 0.0
         for radio in ready:
-            if radio.place is None and radio.start(now_s):
-                if radio.hop_s != hop_s:  # Hops that end together share a timeout.
-                    hop_s = radio.hop_s
-                    woken = Timeout(self.clock, hop_s).callbacks
-                    woken.append(self.settle)
-                woken.insert(-1, radio.asleep.callbacks.pop())
-                if listening.has_sensors:
-                    listening.airings.append((radio.index, now_s, now_s + hop_s))
+            queue = radio.queue
+            while queue and radio.place is None:
+                place = heappop(queue)
+                message = place[3]
+                if message.dead:
+                    radio.set_aside += 1
+                elif (receiver := message.route[radio]) is None:
+                    self._set_waiting(radio, place)
+                elif not radio.is_plain and receiver in radio.mates:
+                    self._hand_over(message, receiver)
+                else:
+                    if radio.delay_s != hop_s:  # Hops that end together share a timeout.
+                        hop_s = radio.delay_s
+                        woken = Timeout(self.clock, hop_s).callbacks
+                        woken.append(self._settle)
+                    woken.insert(-1, radio.sleepers.pop())
+                    radio.place, radio.receiver, radio.start_s = place, receiver, now_s
+                    radio.hop_s, radio.hop_mhz = hop_s, radio.frequency_mhz
+                    if message.flood:
+                        radio.reach = self.routing.neighbours[radio]
+                    if airings is not None:
+                        airings += pack_airing(radio.index, now_s, now_s + hop_s)
         ready.clear()
         self.instant += 1
-        if listening.has_sensors:
-            listening.after_starts()
+        if airings is not None:
+            self._listening.after_starts()
 
-    def set_waiting(self, radio: Transceiver, place: Place) -> None:
+    def _set_waiting(self, radio: Transceiver, place: Place) -> None:
         message = place[3]
         message.waiting_since_s = self.clock.now
         radio.set_aside += 1
@@ -214,7 +229,9 @@ class Exchange:
         if not self._waiting[key]:
             del self._waiting[key]
 
-    def _reach_deadline(self, message: Message) -> None:
+    def _reach_deadline(self, deadline: Event) -> None:
+        message = deadline.value
+        assert isinstance(message, Message)
         if message.flood.copies if message.flood else not message.outcome:
             flow, number = message.tie
             self.clock.defer(Phase.EXPIRIES, lambda: self._expire(message), f"{flow} {number:12}")

@@ -29,6 +29,7 @@ class FlowSource:
         """Use these settings for the messages to come."""
         self._flow, self.plan = flow, self._exchange.plan(self._name, flow)
         most = flow.count if flow.count is not None else np.inf if flow.every_s else 1
+        self._is_active = flow.active
         self._most = most if flow.every_s else min(most, 1)
         self._until_s = np.inf if flow.until_s is None else flow.until_s + INSTANT_S
 
@@ -38,7 +39,8 @@ class FlowSource:
         for time_s in self._times_s():
             if time_s > self._until_s or self._sent >= self._most:
                 return
-            yield Timeout(clock, max(0.0, time_s - clock.now))
+            delay_s = time_s - clock.now
+            yield Timeout(clock, delay_s if delay_s > 0 else 0.0)
             self._last_s = time_s
             self._ticks += 1
             due.append(request)
@@ -46,7 +48,7 @@ class FlowSource:
 
     def _make(self) -> None:
         # Checked again, since the timeline may have changed the flow within this instant.
-        if self._flow.active and self._sent < self._most and self._clock.now <= self._until_s:
+        if self._is_active and self._sent < self._most and self._clock.now <= self._until_s:
             self._sent += 1
             self._exchange.create(self.plan)
 

@@ -48,7 +48,7 @@ class Ledger:
             result = _result(message, outcome, cause, now_s)
             for listener in self.on_outcome:
                 listener(result)
-        if message.plan.settings.reply and outcome == "delivered":
+        if message.plan.replies and outcome == "delivered":
             self.on_delivery(message)
 
     def write_pending(self, message: Message) -> None:

@@ -1,6 +1,7 @@
 """What the sensors hear. It is worked out in batches, or at once while anyone waits on it."""
 
 from collections.abc import Callable
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from gems_des.radio.field import Field, News
 from gems_des.world import World
 
 _BATCH_PAIRS = 2**17
+pack_airing = Struct("=qdd").pack
 
 
 class Detection(NamedTuple):
@@ -29,7 +31,7 @@ class Listening:
         self._clock, self._field = world.clock, field
         count, sensors = len(field.names), len(field.sensors)
         self.has_sensors = sensors > 0
-        self.airings: list[tuple[int, float, float]] = []
+        self.airings = bytearray()
         """The transmissions begun since the last catch-up: emitter, start and end."""
         self._batch = max(1, _BATCH_PAIRS // max(1, sensors))
         self._listeners: list[Callable[[Detection], None]] = []
@@ -55,13 +57,13 @@ class Listening:
         if self._listeners:
             self.catch_up()
             self._announce(self._clock.now + INSTANT_S)
-        elif len(self.airings) >= self._batch:
+        elif len(self.airings) >= _BATCH_PAIRS:
             self.catch_up()
 
     def catch_up(self) -> None:
         """Must come before the tiers change: the airings so far were heard at the old ones."""
         if self.airings:
-            airings = np.array(self.airings, AIRING)
+            airings = np.frombuffer(self.airings, AIRING).copy()
             self.airings.clear()
             np.maximum.at(self._on_air_until_s, airings["emitter"], airings["end_s"])
             self._hear(airings[~self._continuous[airings["emitter"]]])

@@ -10,15 +10,22 @@ if TYPE_CHECKING:
     from gems_des.radio.transceiver import Transceiver
 
 
-class Plan(NamedTuple):
-    """What the messages of one flow have in common, worked out once."""
+class Plan:
+    """What the messages of one flow have in common, in the form that is quickest to read."""
 
-    flow: str
-    flow_code: int
-    settings: Send
-    source: Transceiver
-    destination: Transceiver | None
-    route: Route
+    __slots__ = (
+        *("destination", "floods", "flow", "flow_code", "rank", "replies", "route"),
+        *("settings", "source", "ttl_s"),
+    )
+
+    def __init__(
+        self, flow: str, flow_code: int, settings: Send, ends: list[Transceiver], route: Route
+    ) -> None:
+        self.flow, self.flow_code, self.settings, self.route = flow, flow_code, settings, route
+        self.source = ends[0]
+        self.destination = None if settings.destination is None else ends[-1]
+        self.rank, self.ttl_s = -settings.priority, settings.ttl_s
+        self.floods, self.replies = settings.route == "flood", settings.reply
 
 
 class Message:
@@ -33,7 +40,7 @@ class Message:
     def __init__(self, plan: Plan, id_: int, number: int, created_s: float) -> None:
         self.plan, self.id, self.number, self.created_s = plan, id_, number, created_s
         self.at, self.destination, self.route = plan.source, plan.destination, plan.route
-        self.rank = -plan.settings.priority
+        self.rank = plan.rank
         self.tie = plan.flow, number
         """Orders the messages that reach a queue together with the same priority."""
         self.hops = 0

@@ -1,11 +1,13 @@
 """Where a message goes next, given the links as they are now."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from gems_des.clock import Clock
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import Flags, Floats, Ints
 from gems_des.physics.radio import CONFIRMED, JAMMED, LINK_STATES, OK
@@ -64,9 +66,22 @@ class Graph:
         self._arrays = starts, senders, sites, delays_s
         self.tables = Memo(self._table)
 
-    def _table(self, key: tuple[int, bytes]) -> Ints:
+    def _table(self, key: tuple[int, bytes]) -> memoryview:
         destination, costly = key
-        return next_hops(*self._arrays, np.frombuffer(costly, np.bool_), destination)
+        toward = next_hops(*self._arrays, np.frombuffer(costly, np.bool_), destination)
+        return toward.astype(np.int16).data
+
+
+class _BestRoute(dict[Transceiver, Transceiver | None]):
+    def __init__(self, radios: Sequence[Transceiver], table: Callable[[], memoryview]) -> None:
+        self._radios, self._find_table = radios, table
+
+    def __missing__(self, at: Transceiver) -> Transceiver | None:
+        if not self:  # Emptied, so the links have changed.
+            self._table = self._find_table()
+        following = self._table[at.index]
+        self[at] = step = self._radios[following] if following >= 0 else None
+        return step
 
 
 class Routing:
@@ -87,20 +102,16 @@ class Routing:
         for memo in (self.neighbours, self._graphs, self._costly, *self._routes.values()):
             memo.clear()
 
-    def route(self, send: Send) -> Route:
-        chain = [self._radios[self._field.index[name]] for name in send.chain]
-        key: object
-        find: Callable[[Transceiver], Transceiver | None]
+    def route(self, send: Send, chain: list[Transceiver]) -> Route:
         if send.route == "flood":
-            key, find = "flood", lambda at: self._everyone if at.active else None
-        elif send.via is not None:
+            return self._routes.setdefault("flood", Memo(self._broadcast))
+        if send.via is not None:
             following = dict(pairwise(chain))
-            key, find = send.chain, lambda at: self._usable(at, following.get(at))
-        else:
-            self.minds_sensors |= send.route == "quietest"
-            goal = chain[-1].index
-            key, find = (send.route, goal), lambda at: self._best(at, send.route, goal, OK)
-        return self._routes.setdefault(key, Memo(find))
+            fixed = Memo(lambda at: self._usable(at, following.get(at)))
+            return self._routes.setdefault(send.chain, fixed)
+        self.minds_sensors |= send.route == "quietest"
+        best = _BestRoute(self._radios, partial(self._table, send.route, chain[-1].index, OK))
+        return self._routes.setdefault((send.route, chain[-1]), best)
 
     def obstacle(self, message: Message) -> str:
         """Why a message has no next hop: a link's state, or `no_route`."""
@@ -112,8 +123,9 @@ class Routing:
             state = self._field.states[at.index, following]
             return "no_route" if state == OK else LINK_STATES[state]
         assert message.destination is not None
-        ok, jammed = (self._best(at, "fastest", message.destination.index, s) for s in (OK, JAMMED))
-        return "jammed" if jammed and not ok else "no_route"
+        goal = message.destination.index
+        ok, jammed = (self._table("fastest", goal, least)[at.index] for least in (OK, JAMMED))
+        return "jammed" if jammed >= 0 > ok else "no_route"
 
     def choices(self, at: Transceiver) -> dict[str, Transceiver]:
         linked = (
@@ -125,11 +137,11 @@ class Routing:
         is_usable = to and (to in at.mates or self._field.states[at.index, to.index] == OK)
         return to if is_usable else None
 
-    def _best(
-        self, at: Transceiver, policy: str, goal: int, least_state: int
-    ) -> Transceiver | None:
-        following: int = self._graphs[least_state].tables[goal, self._costly[policy]][at.index]
-        return self._radios[following] if following >= 0 else None
+    def _broadcast(self, at: Transceiver) -> Transceiver | None:
+        return self._everyone if at.active else None
+
+    def _table(self, policy: str, goal: int, least_state: int) -> memoryview:
+        return self._graphs[least_state].tables[goal, self._costly[policy]]
 
     def _graph(self, least_state: int) -> Graph:
         arrays = *incoming(self._field.states, least_state, self.sites), self.sites, self.delays_s
@@ -157,10 +169,8 @@ class Routing:
 class AskedRoute(dict[Transceiver, Transceiver | None]):
     """One message's route, which asks a user's router every time."""
 
-    def __init__(
-        self, router: Router, routing: Routing, message: Message, now_s: Callable[[], float]
-    ) -> None:
-        self._router, self._routing, self._message, self._now_s = router, routing, message, now_s
+    def __init__(self, router: Router, routing: Routing, message: Message, clock: Clock) -> None:
+        self._router, self._routing, self._message, self._clock = router, routing, message, clock
         self._asks = 0
 
     def __missing__(self, at: Transceiver) -> Transceiver | None:
@@ -168,7 +178,7 @@ class AskedRoute(dict[Transceiver, Transceiver | None]):
         plan = message.plan
         suggested = plan.route[at]
         request = RouteRequest(
-            *(self._now_s(), message.id, plan.flow, message.number, at.name),
+            *(self._clock.now, message.id, plan.flow, message.number, at.name),
             *(plan.settings.chain[-1], message.hops, tuple(sorted(choices))),
             *(suggested.name if suggested else None, self._asks),
         )

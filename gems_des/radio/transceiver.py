@@ -1,6 +1,7 @@
 """A transceiver: its queue, and the SimPy process that sees each of its hops through."""
 
-from heapq import heappop, heappush
+from collections.abc import Callable
+from heapq import heappush
 from typing import TYPE_CHECKING
 
 from simpy.events import Event
@@ -21,9 +22,9 @@ type Place = tuple[int, int, tuple[str, int], Message]
 
 class Transceiver:
     __slots__ = (
-        *("active", "asleep", "delay_s", "exchange", "frequency_mhz", "hop_mhz", "hop_s"),
+        *("active", "delay_s", "exchange", "frequency_mhz", "hop_mhz", "hop_s"),
         *("index", "is_plain", "mates", "name", "outcome", "place", "queue", "queue_limit"),
-        *("reach", "receiver", "set_aside", "start_s"),
+        *("reach", "receiver", "set_aside", "sleepers", "start_s"),
     )
 
     def __init__(self, exchange: Exchange, index: int, name: str) -> None:
@@ -37,8 +38,8 @@ class Transceiver:
         self.queue: list[Place] = []
         self.set_aside = 0
         """Messages waiting for a route, less the dead ones that are still in `queue`."""
-        self.asleep = Event(exchange.clock)
-        """Never happens. Starting a hop moves the process from here to the hop's timeout."""
+        self.sleepers: list[Callable[[Event], None]] = []
+        """Holds the idle process's callback. Starting a hop moves that to the hop's timeout."""
 
         self.place: Place | None = None
         """The message on the air, which the remaining fields describe."""
@@ -57,30 +58,12 @@ class Transceiver:
         if self.place is None:
             exchange.ready.append(self)
 
-    def start(self, now_s: float) -> bool:
-        """Put the first message that has a usable next hop on the air. False if none has."""
-        queue = self.queue
-        while queue:
-            place = heappop(queue)
-            message = place[3]
-            if message.dead:
-                self.set_aside += 1
-            elif (receiver := message.route[self]) is None:
-                self.exchange.set_waiting(self, place)
-            elif self.mates and receiver in self.mates:
-                self.exchange.hand_over(message, receiver)
-            else:
-                self.place, self.receiver, self.start_s = place, receiver, now_s
-                self.hop_s, self.hop_mhz = self.delay_s, self.frequency_mhz
-                if message.flood:
-                    self.reach = self.exchange.routing.neighbours[self]
-                return True
-        return False
-
     def run(self) -> Steps:
         """Each turn of the loop is the end of one hop."""
-        exchange, index, queue, asleep = self.exchange, self.index, self.queue, self.asleep
-        ready, arrivals = exchange.ready, exchange.arrivals
+        exchange, index, queue = self.exchange, self.index, self.queue
+        asleep = Event(exchange.clock)
+        asleep.callbacks = self.sleepers
+        ready, arrivals, close = exchange.ready, exchange.arrivals, exchange.ledger.close
         record, pack = exchange.ledger.hops.append, exchange.ledger.hops.pack
         while True:
             yield asleep
@@ -107,7 +90,9 @@ class Transceiver:
                 message.hops += 1
                 message.airtime_s += hop_s
                 message.at = receiver
-                if receiver.is_plain and receiver is not message.destination:
+                if receiver is message.destination:
+                    close(message, "delivered")
+                elif receiver.is_plain:
                     receiver.enqueue(message)
                 else:
                     arrivals.append(message)
