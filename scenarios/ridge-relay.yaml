@@ -1,8 +1,8 @@
 # A ridge blocks the line between hq and its patrol, so every message takes two hops by way of
 # the crest. Things to try:
-#   gems links ridge-relay --at 4:00              why each link works or fails under jamming
-#   gems run ridge-relay --set buzz.frequency=500 a jammer on the wrong frequency
-#   gems run ridge-relay --set ridge.active=no    no relay
+#   gems links ridge-relay --at 4:00                why each link works or fails under jamming
+#   gems run ridge-relay --set buzz.frequency=500   a jammer on the wrong frequency
+#   gems run ridge-relay --set ridge.active=no      no relay
 name: Ridge relay
 description: A relay carries reports over a ridge until a jammer cuts it.
 duration: 10 min
