@@ -38,6 +38,8 @@ def build(data: Mapping[str, Any], folder: Path | None, grid: Terrain | None = N
 def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, object]) -> Scenario:
     """Build `data`, which `scenario` came from, with a new value at each path."""
     grid: Terrain | None = scenario.grid
+    if scenario.space:  # A path may lead into levels that `data` has only as a file's name.
+        data = patched(data, ("space", "profiles"), scenario.space.profiles)
     for path, value in values.items():
         try:
             for location in resolve(path, scenario.context):

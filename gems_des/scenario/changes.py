@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from gems_des.errors import GemsError, Location, Problem
+from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
 from gems_des.scenario.ground import Physics
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS, patched, resolve, value_at
 from gems_des.scenario.relations import relation_problems
-from gems_des.scenario.space import Injection, Space
+from gems_des.scenario.space import HELM_ORDERS, Injection, Space
 from gems_des.scenario.validation import validated
 
 _FIXED_FIELDS = ("type", "side", "group")
+_VESSELS = ("space", "vessels")
 _WHOLES: dict[Location, type[Settings]] = {("physics",): Physics, ("space",): Space}
 
 
@@ -27,10 +28,13 @@ class Change(NamedTuple):
     value: Any
 
 
-def changed(scenario: Scenario, values: Mapping[str, object]) -> tuple[Scenario, list[Change]]:
+def changed(
+    scenario: Scenario, values: Mapping[str, object], *, is_history: bool = False
+) -> tuple[Scenario, list[Change]]:
     """The scenario after all of `values` together, and those that made a difference.
 
-    Each problem's location is the path that caused it.
+    Each problem's location is the path that caused it. A history has been checked step by step,
+    so the rules between things are not applied to it as a whole.
     """
     context = scenario.context
     drafts: dict[Location, Any] = {}
@@ -51,9 +55,7 @@ def changed(scenario: Scenario, values: Mapping[str, object]) -> tuple[Scenario,
     for owner in sorted(drafts, key=len):
         name, before = str(owner[-1]), value_at(scenario, owner)
         try:
-            settings = validated(
-                _WHOLES.get(owner) or SECTIONS[owner[:-1]], drafts[owner], context, ()
-            )
+            settings = _settings(owner, drafts[owner], context)
         except GemsError as error:
             problems += [_blame(problem, touched[owner]) for problem in error.problems]
             continue
@@ -62,18 +64,34 @@ def changed(scenario: Scenario, values: Mapping[str, object]) -> tuple[Scenario,
         key, part = str(owner[0]), getattr(after, str(owner[0]))
         after = after.bound(context, **{key: _replaced(part, owner[1:], settings)})
         for fields in touched[owner]:
-            if (value := value_at(settings, fields)) != value_at(before, fields):
+            is_order = owner[:-1] == _VESSELS and fields[0] in HELM_ORDERS
+            if (value := value_at(settings, fields)) != value_at(before, fields) or is_order:
                 changes.append(Change(name, fields, value))
-    for owner, paths in touched.items():
-        problems += [_blame(found, paths) for found in relation_problems(after, str(owner[-1]))]
+    for owner, paths in () if is_history else touched.items():
+        # What was so before, such as a body on a vessel's old start, is not this change's fault.
+        for found in relation_problems(after, name := str(owner[-1])):
+            if found not in relation_problems(scenario, name):
+                problems.append(_blame(found, paths))
     if problems:
         raise GemsError(*dict.fromkeys(problems))
     return after, changes
 
 
 def path_of(name: str, field: str) -> str:
-    """The path that repeats a recorded change. Only a new injection has no field."""
+    """The path that repeats a recorded change. Only a whole injection has no field."""
     return f"{name}.{field}" if field else f"space.injections.{name}"
+
+
+def _settings(owner: Location, draft: object, context: Context) -> Settings | None:
+    """None for an injection that is taken away."""
+    if draft is None:
+        known = (name for name, kind in context.kinds.items() if kind == "injection")
+        if (name := str(owner[-1])) not in context.kinds:
+            raise GemsError(f"no such injection as '{name}'; {suggest(name, known)}")
+        return None
+    if owner == ("space",):
+        context = replace(context, folder=None)  # A replay could not read a profile's file again.
+    return validated(_WHOLES.get(owner) or SECTIONS[owner[:-1]], draft, context, ())
 
 
 def _owner(scenario: Scenario, location: Location) -> tuple[Location, Location]:
@@ -86,10 +104,14 @@ def _owner(scenario: Scenario, location: Location) -> tuple[Location, Location]:
         owner, fields = location[: len(section) + 1], location[len(section) + 1 :]
         if owner != section and model is Injection and not fields:
             _check_injection_name(str(owner[-1]), scenario.context)
+        elif model is Injection and fields and value_at(scenario, owner) is None:
+            raise GemsError(f"'{owner[-1]}' is not there now; set space.injections.{owner[-1]}")
         elif not fields or value_at(scenario, owner) is None:
             raise GemsError("things cannot be added or removed in mid-run; switch `active`")
         elif section == ("units",) and fields[0] in _FIXED_FIELDS:
             raise GemsError(f"a unit's {fields[0]} cannot change in mid-run")
+        elif section == _VESSELS and fields[0] == "systems":
+            value_at(scenario, owner).check_system_change(fields[1:])
         return owner, fields
     if location[:1] not in _WHOLES or len(location) == 1:
         raise GemsError(f"`{location[0]}` cannot change in mid-run")
@@ -105,12 +127,14 @@ def _check_injection_name(name: str, context: Context) -> None:
         raise GemsError(f"the name '{name}' is taken; choose another")
 
 
-def _replaced(part: Any, location: Location, settings: Settings) -> Any:
+def _replaced(part: Any, location: Location, settings: Settings | None) -> Any:
     if not location:
         return settings
     key = str(location[0])
     if isinstance(part, BaseModel):
         return part.model_copy(update={key: _replaced(getattr(part, key), location[1:], settings)})
+    if settings is None:
+        return {name: thing for name, thing in part.items() if name != key}
     return part | {key: settings}
 
 

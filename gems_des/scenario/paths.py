@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from gems_des.errors import GemsError, Location, suggest
 from gems_des.scenario.fields import LONGEST_NAME, TOP_LEVEL_KEYS, Context, Settings
 from gems_des.scenario.space import Body, Injection, Radiation, Vessel
+from gems_des.scenario.space_words import respelled
 from gems_des.scenario.traffic import Flow
 from gems_des.scenario.units import Unit
 from gems_des.scenario.validation import keys_of
@@ -35,7 +36,7 @@ def resolve(path: str, context: Context) -> list[Location]:
         if path.startswith(prefix):
             rest = path.removeprefix(prefix)
             name, fields = split_name(rest, context.kinds) or (rest, ())
-            return [(*section, name, *fields)]
+            return [respelled((*section, name, *fields))]
     if found := split_name(path, context.kinds):
         name, fields = found
         if not fields:
@@ -44,13 +45,13 @@ def resolve(path: str, context: Context) -> list[Location]:
         members = context.groups.get(name, [name])
         is_system = context.kinds[name] == "vessel" and fields[0] not in keys_of(Vessel)
         between = ("systems",) if is_system else ()
-        return [(*section, member, *between, *fields) for member in members]
+        return [respelled((*section, member, *between, *fields)) for member in members]
     head, _, rest = path.partition(".")
     if head == "expect" and rest:
         metric, _, bound = rest.rpartition(".")
         return [(head, metric, bound) if bound in ("min", "max") else (head, rest)]
     if head in TOP_LEVEL_KEYS:
-        return [tuple(path.split(".", _MOST_FIELDS))]
+        return [respelled(tuple(path.split(".", _MOST_FIELDS)))]
     raise GemsError(
         f"nothing is named '{head}'; {suggest(head, [*context.kinds, *TOP_LEVEL_KEYS])}"
     )
