@@ -9,6 +9,7 @@ from rich.text import Text
 from gems_des.analysis.jamming import jammed_links, jammers_at
 from gems_des.analysis.verifying import Difference
 from gems_des.cli.output import cell, grid, note, plain, say, show, warn
+from gems_des.cli.space_summary import space_sections
 from gems_des.replay.replay import Expectation, Replay
 from gems_des.replay.routes import usual_routes
 
@@ -32,6 +33,8 @@ def print_summary(replay: Replay) -> None:
         ("sensor", "emitter", "first heard s", "heard s", "first confirmed s", "confirmed s"),
         _sensor_rows(replay),
     )
+    for title, headers, rows in space_sections(replay):
+        section(title, headers, rows)
     section("Expectations", ("metric", "wanted", "value", ""), _expectation_rows(replay), None)
     path = shlex.quote(str(replay.path))
     say()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from gems_des.replay.space_metrics import emdar_metrics
 from gems_des.scenario.metric_names import FLOW_METRICS, REPLY_METRICS, SENSOR_METRICS, flows_of
 from gems_des.scenario.traffic import REPLY_SUFFIX
 
@@ -19,7 +20,7 @@ _PARTS = ("airtime", "lost", "waiting", "queued")
 
 
 def measure(replay: Replay) -> Metrics:
-    return _flow_metrics(replay) | _sensor_metrics(replay)
+    return _flow_metrics(replay) | _sensor_metrics(replay) | emdar_metrics(replay, MOST_LISTED_PAIRS)
 
 
 def _spread(column: str, name: str) -> list[pl.Expr]:

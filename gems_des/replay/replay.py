@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from json import loads
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -114,14 +114,15 @@ class Replay:
         """The settings as they stood once the instant at `time_s` was over."""
         changes = self.table("changes", end_s=time_s)
         latest = changes.unique(("name", "field"), keep="last", maintain_order=True)
-        scenario, values = self.scenario, {}
+        scenario, values, apply = self.scenario, {}, partial(changed, is_history=True)
         for name, field, value in latest.select("name", "field", "value").iter_rows():
             if field:
                 values[path_of(name, field)] = loads(value)
             else:  # A new injection must be there before a path can name it.
                 values = {p: v for p, v in values.items() if not p.startswith(f"{name}.")}
-                scenario, _ = changed(scenario, {path_of(name, field): loads(value)})
-        return changed(scenario, values)[0]
+                if value != "null" or name in scenario.context.kinds:
+                    scenario, _ = apply(scenario, {path_of(name, field): loads(value)})
+        return apply(scenario, values)[0]
 
     def with_annotations(self, annotations: Iterable[Annotation]) -> Replay:
         """The same run with these trainer's notes in place of those it has."""

@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from gems_des.errors import GemsError, Location, Problem, suggest
+from gems_des.physics.emdar import range_of
 from gems_des.scenario.fields import Flag, Interval, Name, Settings, Time, VesselName
 from gems_des.scenario.quantities import DEGREES, Quantity
 from gems_des.scenario.space_levels import Profiles
@@ -94,7 +95,7 @@ class Vessel(Settings):
     def check_system_change(self, fields: Location) -> None:
         """Raises GemsError unless these fields under `systems` can change in mid-run."""
         path = ".".join(map(str, fields))
-        if not any(f"{path}.".startswith(f"{name}.") for name in self.systems):
+        if fields and not any(f"{path}.".startswith(f"{name}.") for name in self.systems):
             word = str(fields[0])
             hint = suggest(word, [*self.systems, *keys_of(Vessel)])
             raise GemsError(f"the vessel has no system or field '{word}'; {hint}")
@@ -119,6 +120,11 @@ class Radiation(Settings):
         1.0, description="The sphere ends where the background falls to this."
     )
     radius: Radius | None = Field(None, description="The sphere's size, in place of `edge`.")
+
+    @property
+    def reach(self) -> float:
+        """The sphere's radius, given or not. It is 0 if `intensity` is below `edge`."""
+        return self.radius or range_of(self.intensity, self.edge)
 
 
 class Injection(Settings):

@@ -42,7 +42,11 @@ def respelled(location: Location) -> Location:
     """A place in space with its band or plane spelled as the settings hold it."""
     if location[:2] == ("space", "profiles") and len(location) > 2:
         return (*location[:2], band_key(location[2]), *location[3:])
-    if location[:2] == ("space", "vessels") and location[-2] in ("emits", "planes"):
+    if (
+        location[:2] == ("space", "vessels")
+        and len(location) > 5
+        and location[-2] in ("emits", "planes")
+    ):
         key = location[-1]
         return (*location[:-1], band_key(key) if location[-2] == "emits" else str(key).lower())
     return location
