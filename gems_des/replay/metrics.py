@@ -20,7 +20,8 @@ _PARTS = ("airtime", "lost", "waiting", "queued")
 
 
 def measure(replay: Replay) -> Metrics:
-    return _flow_metrics(replay) | _sensor_metrics(replay) | emdar_metrics(replay, MOST_LISTED_PAIRS)
+    ground = _flow_metrics(replay) | _sensor_metrics(replay)
+    return ground | emdar_metrics(replay, MOST_LISTED_PAIRS)
 
 
 def _spread(column: str, name: str) -> list[pl.Expr]:
