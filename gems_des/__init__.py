@@ -11,9 +11,12 @@ from gems_des.errors import GemsError
 if TYPE_CHECKING:
     from gems_des.analysis.comparing import compare as compare
     from gems_des.analysis.forking import fork as fork
+    from gems_des.analysis.study import Study as Study
+    from gems_des.analysis.study import open_study as open_study
     from gems_des.analysis.survey import exposure as exposure
     from gems_des.analysis.survey import heatmap as heatmap
     from gems_des.analysis.survey import links as links
+    from gems_des.analysis.sweeping import sweep as sweep
     from gems_des.analysis.verifying import verify as verify
     from gems_des.replay.reader import open_replay as open_replay
     from gems_des.replay.replay import Replay as Replay
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "compare": "analysis.comparing",
     "fork": "analysis.forking",
+    "sweep": "analysis.sweeping",
+    "open_study": "analysis.study",
+    "Study": "analysis.study",
     "exposure": "analysis.survey",
     "heatmap": "analysis.survey",
     "links": "analysis.survey",

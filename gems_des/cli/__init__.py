@@ -18,6 +18,7 @@ _COMMANDS = {
         "surveying": ("links", "exposure", "heatmap"),
     },
     "Study": {
+        "sweeping": ("sweep", "rerun"),
         "comparing": ("compare", "fork"),
     },
 }
