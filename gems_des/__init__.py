@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from gems_des.scenario.model import Scenario as Scenario
     from gems_des.simulation import Simulation as Simulation
     from gems_des.simulation import run as run
+    from gems_des.views.pictures import save_plot as save_plot
+    from gems_des.views.plots import plot as plot
 
 _HOMES = {
     "compare": "analysis.comparing",
@@ -41,6 +43,8 @@ _HOMES = {
     "Scenario": "scenario.model",
     "Simulation": "simulation",
     "run": "simulation",
+    "plot": "views.plots",
+    "save_plot": "views.pictures",
 }
 __all__ = ["GemsError"]
 __all__ += _HOMES

@@ -20,6 +20,7 @@ _COMMANDS = {
     "Study": {
         "sweeping": ("sweep", "rerun"),
         "comparing": ("compare", "fork"),
+        "plotting": ("plot",),
     },
 }
 """By heading in the help, then by the module that holds them."""
