@@ -14,6 +14,7 @@ CHUNK_ROWS = 65_536
 TIME_DECIMALS = 10
 """Finer than an instant, yet it takes off the rounding that makes eight hops 0.7999... s."""
 
+_CACHED_ROWS = 8192
 _STRUCT_CODES = {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "f8": "d", "b1": "?"}
 
 
@@ -33,6 +34,8 @@ class Rows:
 
     def frame(self) -> pl.DataFrame:
         frame = pl.DataFrame(self.data, TABLES[self.table].schema, orient="row")
+        if self.table == "inputs":  # Unrounded, or all that follows would shift in a second run.
+            return frame
         return frame.with_columns(pl.col("time_s").round(TIME_DECIMALS))
 
 
@@ -59,7 +62,7 @@ class Packed:
         self._labels, self._derive, self._on_full = labels, derive, on_full
 
     def __len__(self) -> int:
-        return len(self._data) // self.dtype.itemsize
+        return len(self._data) // int(self.dtype.itemsize)
 
     def keep(self, rows: int) -> None:
         del self._data[rows * self.dtype.itemsize :]
@@ -71,8 +74,9 @@ class Packed:
                 self._on_full(self)
 
     def frame(self) -> pl.DataFrame:
-        records = np.frombuffer(self._data, self.dtype)
-        frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
+        # A profiler, such as a Dask worker's, can keep a view alive, and then no row fits.
+        columns = _columns(np.frombuffer(bytes(self._data), self.dtype))
+        frame = pl.DataFrame([self._series(name, values) for name, values in columns.items()])
         if self._derive:
             frame = self._derive(frame)
         times = pl.col("^.*_s$").round(TIME_DECIMALS)
@@ -80,7 +84,8 @@ class Packed:
 
     def _series(self, name: str, values: Any) -> pl.Series:
         if name not in self._labels:
-            return pl.Series(name, values.copy(), nan_to_null=True)
+            return pl.Series(name, values, nan_to_null=True)
         labels = list(self._labels[name])
-        # The last entry is the empty value, which index -1 then picks.
-        return pl.Series(name, [*labels, None], pl.Enum(labels)).gather(values.astype(np.int64))
+        # Index -1 picks the empty value. Indexing by UInt32 is several times faster than `gather`.
+        places = np.add(values, 1, dtype=np.int32, casting="unsafe").view(np.uint32)
+        return pl.Series(name, [None, *labels], pl.Enum(labels))[pl.Series(places)]
