@@ -1,5 +1,7 @@
 """Records what each EMDAR showed and lost."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -18,11 +20,16 @@ _CONTACT = np.dtype(
 class Log:
     def __init__(self, world: World, sky: Sky) -> None:
         recorder, self._clock, count = world.recorder, world.clock, len(sky.names)
-        labels = {"observer": sky.names, "source": sky.sources, "band": BANDS}
+        labels = {"observer": sky.names, "band": BANDS}
         self.blips = recorder.packed(
-            "blips", BLIP, labels | {"array": ARRAYS, "origin": ORIGINS}, _with_cosmic_ids
+            "blips",
+            BLIP,
+            labels | {"array": ARRAYS, "origin": ORIGINS},
+            partial(_with_sources, sky.sources),
         )
-        self.unseen = recorder.packed("unseen", UNSEEN, labels | {"reason": FATES})
+        self.unseen = recorder.packed(
+            "unseen", UNSEEN, labels | {"source": sky.names, "reason": FATES}
+        )
         self.tallies = np.zeros((count, count), TALLY)
         self._false_alarms = np.zeros(count, np.int64)
         pair = {"observer": sky.names, "target": sky.names}
@@ -57,13 +64,14 @@ class Log:
         return rows
 
 
-def _with_cosmic_ids(blips: pl.DataFrame) -> pl.DataFrame:
+def _with_sources(names: list[str], blips: pl.DataFrame) -> pl.DataFrame:
     """A cosmic detection's source is its observer and serial number, as in `scout#412`."""
-    rows = (blips["serial"] >= 0).arg_true()
-    ids = blips.select(
-        pl.format("{}#{}", *(pl.col(c).gather(rows) for c in ("observer", "serial")))
-    )
-    return blips.with_columns(blips["source"].cast(pl.String).scatter(rows, ids.to_series()))
+    places = blips["source"].to_numpy().astype(np.uint32)
+    cosmic = np.flatnonzero(blips["serial"].to_numpy() >= 0)
+    places[cosmic] = len(names) + np.arange(len(cosmic))
+    ids = blips[["observer", "serial"]][cosmic].select(pl.format("{}#{}", "observer", "serial"))
+    sources = pl.concat([pl.Series("source", names, pl.String), ids.to_series()], rechunk=True)
+    return blips.with_columns(sources[pl.Series(places)])
 
 
 def _without_stand_ins(contacts: pl.DataFrame) -> pl.DataFrame:
