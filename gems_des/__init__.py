@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gems_des.analysis.survey import links as links
     from gems_des.analysis.sweeping import sweep as sweep
     from gems_des.analysis.verifying import verify as verify
+    from gems_des.analysis.warnings import check as check
     from gems_des.replay.reader import open_replay as open_replay
     from gems_des.replay.replay import Replay as Replay
     from gems_des.scenario.loader import load as load
@@ -37,6 +38,7 @@ _HOMES = {
     "heatmap": "analysis.survey",
     "links": "analysis.survey",
     "verify": "analysis.verifying",
+    "check": "analysis.warnings",
     "open_replay": "replay.reader",
     "Replay": "replay.replay",
     "load": "scenario.loader",

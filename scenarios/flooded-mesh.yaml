@@ -31,7 +31,8 @@ traffic:
   # They start 5 s apart, so that each can be watched alone.
   roll-call: {from: alpha, route: flood, every: 20 s, until: 1:50}   # no `to`: the whole side
   alert:     {from: alpha, to: oscar, route: flood, start: 5 s, every: 20 s}
-  nearby:    {from: alpha, to: oscar, route: flood, hop_limit: 2, start: 10 s, every: 20 s}
+  nearby:    {from: alpha, to: oscar, route: flood, hop_limit: 2,   # too few, on purpose
+              start: 10 s, every: 20 s}
   chain:     {from: alpha, to: oscar, via: [bravo, charlie, delta, echo],
               start: 15 s, every: 20 s, ttl: 4 s}
 

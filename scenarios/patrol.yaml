@@ -1,4 +1,4 @@
-# To see the net lose, retune within the scan: --set triggers.0.set.command.frequency=350
+# To see the order come late, retune slowly: gems run patrol --set triggers.1.after=20
 name: Patrol
 description: A patrol drives behind a ridge, a jammer hunts it, and the net retunes in time.
 duration: 12 min

@@ -9,10 +9,16 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from gems_des.errors import GemsError
 
-_COMMANDS = {
+_COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Run": {
         "running": ("run", "examples"),
         "replays": ("table", "verify"),
+    },
+    "Write": {
+        "authoring": ("new", "check", "resolve", "schema"),
+    },
+    "See": {
+        "viewing": ("view", "export"),
     },
     "Ask": {
         "surveying": ("links", "exposure", "heatmap"),

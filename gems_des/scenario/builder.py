@@ -11,21 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from gems_des.errors import GemsError, Location, Problem, suggest
-from gems_des.scenario.changes import changed
+from gems_des.scenario.changes import as_understood, changed
+from gems_des.scenario.document import copy_document
 from gems_des.scenario.events import Actions, Bounds, Entry, Trigger
 from gems_des.scenario.fields import TOP_LEVEL_KEYS, UNIT_KINDS, Context, Settings, as_name
 from gems_des.scenario.ground import TERRAIN_SOURCES, TerrainSettings
-from gems_des.scenario.limits import MOST_THINGS, schedule_problems
+from gems_des.scenario.limits import MOST_ENTRIES, MOST_PROBLEMS, MOST_SCRIPTED_CHANGES, too_many
 from gems_des.scenario.metric_names import metric_names
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS, patched, resolve, split_name, value_at
 from gems_des.scenario.quantities import NUMBER, TIME, Quantity, describe
 from gems_des.scenario.relations import relation_problems, side_problems
+from gems_des.scenario.schedule import Schedule
 from gems_des.scenario.traffic import Send
 from gems_des.scenario.validation import validated
 from gems_des.terrain.grid import Terrain
 
-MOST_PROBLEMS = 100
 _PARTS = ("terrain", "units", "traffic", "timeline", "triggers", "expect")
 _SHARE = replace(NUMBER, scales={"%": Fraction(1, 100)})
 
@@ -40,7 +41,8 @@ def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, ob
     grid: Terrain | None = scenario.grid
     if scenario.space:  # A path may lead into levels that `data` has only as a file's name.
         data = patched(data, ("space", "profiles"), scenario.space.profiles)
-    for path, value in values.items():
+    problems: list[Problem] = []
+    for path, value in copy_document(values).items():
         try:
             for location in resolve(path, scenario.context):
                 if location[0] == "terrain":
@@ -48,23 +50,31 @@ def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, ob
                     data = _without_other_sources(data, location)
                 data = patched(data, location, value)
         except GemsError as error:
-            raise GemsError(Problem(str(error), (path,))) from None
-    return build(data, scenario.context.folder, grid)
+            problems.append(Problem(str(error), (path,)))
+    try:
+        built = build(data, scenario.context.folder, grid)
+    except GemsError as error:
+        raise GemsError(*problems, *error.problems) from None
+    if problems:
+        raise GemsError(*problems)
+    return built
 
 
-def _without_other_sources(data: Mapping[str, Any], location: Location) -> Mapping[str, Any]:
+def _without_other_sources(data: Mapping[str, Any], location: Location) -> Any:
     """`terrain.flat=200` on a generated map means the one instead of the other."""
     if location[1:] and location[1] in TERRAIN_SOURCES and not value_at(data, location[:2]):
-        return {**data, "terrain": {}}
+        return patched(data, ("terrain",), {})
     return data
 
 
 class _Builder:
     def __init__(self, data: Mapping[str, Any], folder: Path | None) -> None:
+        self._typed = data
         self._data = {key: value for key, value in data.items() if value is not None}
         self._problems: list[Problem] = []
         self._context = Context(folder=folder)
         self._faulty: dict[str, None] = {}
+        self._schedule = Schedule()
 
     def scenario(self, grid: Terrain | None) -> Scenario:
         sections = {section: self._collection(section, Mapping) for section in SECTIONS}
@@ -84,12 +94,11 @@ class _Builder:
             self._report(*relation_problems(scenario, name))
         scenario = scenario.bound(self._context, **self._events(scenario))
         expect = self._expectations(scenario)
-        self._report(*schedule_problems(scenario))
         if not self._problems and not scenario.units and scenario.space is None:
             self._report(Problem("a scenario needs `units`, `space` or both"))
         if self._problems:
             raise GemsError(*self._problems)
-        return scenario.bound(self._context, self._data, expect=expect)
+        return scenario.bound(self._context, self._typed, expect=expect)
 
     def _report(self, *problems: Problem) -> None:
         self._problems += problems
@@ -117,6 +126,8 @@ class _Builder:
         """The mapping or list at `at`; an empty one if it is absent or something else."""
         raw = value_at(self._data, at)
         if isinstance(raw, kind):
+            if len(raw) > MOST_ENTRIES[at]:
+                raise GemsError(Problem(too_many(at), at))
             return raw
         if raw is not None:
             wanted = "`name: {...}` entries" if kind is Mapping else "a list, each item after `-`"
@@ -136,8 +147,6 @@ class _Builder:
                 kinds[name] = kind
 
         for section, things in sections.items():
-            if len(things) > (limit := MOST_THINGS[section]):
-                raise GemsError(Problem(f"{len(things):,} is past the limit of {limit:,}", section))
             for name, raw in things.items():
                 kind = SECTIONS[section].__name__.lower()
                 if kind == "unit":
@@ -164,7 +173,7 @@ class _Builder:
         data = {key: value for key, value in self._data.items() if key not in _PARTS}
         if isinstance(space := data.get("space"), Mapping):
             data["space"] = {k: v for k, v in space.items() if ("space", k) not in SECTIONS}
-        stand_in = {"duration": 1, "space": {} if "space" in data else None}
+        stand_in: dict[str, Any] = {"duration": 1, "space": {} if "space" in data else None}
         return self._valid(Scenario, data, ()) or Scenario.model_validate(stand_in)
 
     def _things(self, section: Location, raws: Mapping[Any, Any]) -> dict[str, Settings]:
@@ -182,35 +191,58 @@ class _Builder:
         """The timeline and triggers, with their changes tried out in the order of time."""
         timeline = self._listed("timeline", Entry)
         triggers = self._listed("triggers", Trigger)
+        self._count_changes(*timeline.values(), *triggers.values())
         for index, entry in sorted(timeline.items(), key=lambda item: item[1].at_s):
-            scenario = self._try_out(scenario, entry, ("timeline", index))
+            scenario, timeline[index] = self._try_out(scenario, entry, ("timeline", index))
+        scheduled = scenario
         for index, trigger in triggers.items():
-            scenario = self._try_out(scenario, trigger, ("triggers", index))
-            link = trigger.when.link or ()
-            self._report(*side_problems(scenario, link, ("triggers", index, "when", "link")))
+            at = "triggers", index
+            scenario, triggers[index] = self._try_out(scenario, trigger, at)
+            self._report(*side_problems(scenario, trigger.when.link or (), (*at, "when", "link")))
+        self._report(*self._schedule.problems(scheduled))
         return {"timeline": tuple(timeline.values()), "triggers": tuple(triggers.values())}
 
     def _listed[M: Settings](self, key: str, model: type[M]) -> dict[int, M]:
         raws = enumerate(self._collection((key,), list | tuple))
         return {i: item for i, raw in raws if (item := self._valid(model, raw, (key, i)))}
 
-    def _try_out(self, scenario: Scenario, actions: Actions, at: Location) -> Scenario:
+    def _count_changes(self, *script: Actions) -> None:
+        groups = self._context.groups
+        named = (split_name(path.strip(), groups) for actions in script for path in actions.set)
+        count = sum(len(groups[group[0]]) if group else 1 for group in named)
+        if count > MOST_SCRIPTED_CHANGES:
+            message = (
+                f"the timeline and triggers make {count:,} changes, counting each member of a "
+                f"group, which is past the limit of {MOST_SCRIPTED_CHANGES:,}"
+            )
+            raise GemsError(Problem(message, ("timeline",)))
+
+    def _try_out[A: Actions](
+        self, scenario: Scenario, actions: A, at: Location
+    ) -> tuple[Scenario, A]:
+        """The scenario after the actions, and the actions with their values as understood."""
         for send in actions.send:
             if isinstance(send, Send):
                 self._report(*side_problems(scenario, send.chain, (*at, "send")))
         values = {p: v for p, v in actions.set.items() if not split_name(p, self._faulty)}
-        with self._reporting(*at, "set"):
-            scenario, _ = changed(scenario, values)
-        return scenario
+        if values:
+            with self._reporting(*at, "set"):
+                after, changes = changed(scenario, values)
+                if isinstance(actions, Entry):
+                    self._schedule.change(scenario, changes, actions.at_s, (*at, "set"))
+                else:
+                    self._schedule.allow_for(after, changes, (*at, "set"))
+                return after, actions.model_copy(update={"set": as_understood(after, values)})
+        return scenario, actions
 
     def _expectations(self, scenario: Scenario) -> dict[str, Bounds]:
-        expect = {}
-        for metric, raw in self._collection(("expect",), Mapping).items():
-            with self._reporting("expect", metric):
-                name = str(metric)
-                if name not in metric_names(scenario, name) and not self._mentions_faulty(name):
-                    options = metric_names(scenario, name)
-                    raise ValueError(f"no such metric; {suggest(name, options)}")
+        expect, known = {}, set[str]()
+        for name, raw in self._collection(("expect",), Mapping).items():
+            with self._reporting("expect", name):
+                if name not in known and not self._mentions_faulty(name):
+                    known.update(metric_names(scenario, name))
+                    if name not in known:
+                        raise ValueError(f"no such metric; {_suggest_metric(name, known)}")
                 expect[name] = self._bounds(raw, TIME if name.endswith("_s") else _SHARE)
         return expect
 
@@ -222,3 +254,13 @@ class _Builder:
         given = raw if isinstance(raw, Mapping) else {"min": raw, "max": raw}
         numbers = {k: quantity.parse(v) if k in ("min", "max") else v for k, v in given.items()}
         return validated(Bounds, numbers, self._context, ())
+
+
+def _suggest_metric(name: str, known: set[str]) -> str:
+    """Mend one half at a time: what is measured, or else the metric."""
+    subject = name.rpartition(".")[0]
+    halves = [option.rpartition(".") for option in sorted(known)]
+    if own := [metric for owner, _, metric in halves if owner == subject]:
+        return suggest(name.rpartition(".")[2], own)
+    owners = dict.fromkeys(owner for owner, _, _ in halves)
+    return f"write NAME.METRIC, and for the name, {suggest(subject or name, owners)}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
@@ -18,6 +18,7 @@ from gems_des.scenario.validation import validated
 _FIXED_FIELDS = ("type", "side", "group")
 _VESSELS = ("space", "vessels")
 _WHOLES: dict[Location, type[Settings]] = {("physics",): Physics, ("space",): Space}
+_ANYTHING = TypeAdapter[Any](Any)
 
 
 class Change(NamedTuple):
@@ -50,7 +51,8 @@ def changed(
         except GemsError as error:
             problems += [Problem(problem.message, (path,)) for problem in error.problems]
 
-    after, changes = scenario, []
+    changes = []
+    renewed: dict[Location, dict[str, Settings | None]] = {}
     # Space's own settings go first, since their draft holds the things in it as they were.
     for owner in sorted(drafts, key=len):
         name, before = str(owner[-1]), value_at(scenario, owner)
@@ -61,12 +63,12 @@ def changed(
             continue
         if before is None:
             context = replace(context, kinds={**context.kinds, name: "injection"})
-        key, part = str(owner[0]), getattr(after, str(owner[0]))
-        after = after.bound(context, **{key: _replaced(part, owner[1:], settings)})
+        renewed.setdefault(owner[:-1], {})[name] = settings
         for fields in touched[owner]:
             is_order = owner[:-1] == _VESSELS and fields[0] in HELM_ORDERS
             if (value := value_at(settings, fields)) != value_at(before, fields) or is_order:
                 changes.append(Change(name, fields, value))
+    after = scenario.bound(context, **_parts(scenario, renewed)) if renewed else scenario
     for owner, paths in () if is_history else touched.items():
         # What was so before, such as a body on a vessel's old start, is not this change's fault.
         for found in relation_problems(after, name := str(owner[-1])):
@@ -75,6 +77,23 @@ def changed(
     if problems:
         raise GemsError(*dict.fromkeys(problems))
     return after, changes
+
+
+def as_understood(after: Scenario, values: Mapping[str, object]) -> dict[str, object]:
+    """The `values` that led to `after` as plain data: 2400.0 where `2.4 GHz` was typed."""
+    understood = {}
+    for path, value in values.items():
+        first, *others = (value_at(after, place) for place in resolve(path, after.context))
+        # A group's members differ only if another path overrides this one for some of them.
+        is_known = value is not None and all(other == first for other in others)
+        understood[path] = _ANYTHING.dump_python(
+            first if is_known else value,
+            mode="json",
+            exclude_unset=True,
+            exclude_none=True,
+            fallback=str,
+        )
+    return understood
 
 
 def path_of(name: str, field: str) -> str:
@@ -127,15 +146,22 @@ def _check_injection_name(name: str, context: Context) -> None:
         raise GemsError(f"the name '{name}' is taken; choose another")
 
 
-def _replaced(part: Any, location: Location, settings: Settings | None) -> Any:
-    if not location:
-        return settings
-    key = str(location[0])
-    if isinstance(part, BaseModel):
-        return part.model_copy(update={key: _replaced(getattr(part, key), location[1:], settings)})
-    if settings is None:
-        return {name: thing for name, thing in part.items() if name != key}
-    return part | {key: settings}
+def _parts(
+    scenario: Scenario, renewed: Mapping[Location, Mapping[str, Settings | None]]
+) -> dict[str, Any]:
+    """The scenario's top-level parts with new things in them. Each section is copied only once."""
+    parts: dict[str, Any] = {}
+    for section, things in renewed.items():
+        match section:
+            case ():
+                parts |= things
+            case (str(key),):
+                parts[key] = getattr(scenario, key) | things
+            case (_, str(key)):
+                space: Any = parts.get("space", scenario.space)
+                kept = {n: thing for n, thing in (getattr(space, key) | things).items() if thing}
+                parts["space"] = space.model_copy(update={key: kept})
+    return parts
 
 
 def _blame(problem: Problem, paths: Mapping[Location, str]) -> Problem:

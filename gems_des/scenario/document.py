@@ -1,6 +1,6 @@
 """YAML as it was typed: every scalar stays text, and every value remembers its line."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,11 +8,18 @@ from typing import Any
 
 import yaml
 
-from gems_des.errors import GemsError, Problem
+from gems_des.errors import GemsError, Location, Problem
+from gems_des.scenario.limits import (
+    DEEPEST_NESTING,
+    LARGEST_FILE_BYTES,
+    MOST_ALIASED_VALUES,
+    MOST_ENTRIES,
+    MOST_PROBLEMS,
+    TOO_DEEP,
+    too_many,
+)
+from gems_des.scenario.local_files import read_limited
 
-LARGEST_FILE_BYTES = 8 * 2**20
-DEEPEST_NESTING = 32
-MOST_ALIASED_VALUES = 1_000_000
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
 
@@ -43,7 +50,9 @@ class Entries(dict[str, Any]):
         self.places: Places = {}
 
     def adopt(self, other: Entries, key: str) -> None:
-        self[key], self.places[key] = other[key], other.places[key]
+        self[key] = other[key]
+        if key in other.places:
+            self.places[key] = other.places[key]
 
 
 class Items(list[Any]):
@@ -65,16 +74,22 @@ def locate(problem: Problem, data: Any) -> Problem:
     return problem
 
 
+def copy_document(data: Any, location: Location = ()) -> Any:
+    """Data from Python as if it had been read from a file, so its owner may go on changing it."""
+    if not isinstance(data, Mapping | list | tuple):
+        return data
+    if len(location) >= DEEPEST_NESTING:
+        raise GemsError(Problem(TOO_DEEP, location[:1]))
+    if not isinstance(data, Mapping):
+        return [copy_document(item, (*location, index)) for index, item in enumerate(data)]
+    entries = Entries()
+    entries.update((str(key), copy_document(v, (*location, key))) for key, v in data.items())
+    return entries
+
+
 def read_document(path: Path, problems: list[Problem]) -> Any:
     """Read a YAML or JSON file. Repeated keys are added to `problems`; worse faults raise."""
-    try:
-        if path.exists() and not path.is_file():
-            raise GemsError(f"{path} is not a file")
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise GemsError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
-    return parse_document(Source(str(path), content), problems)
+    return parse_document(Source(str(path), read_limited(path)), problems)
 
 
 def parse_value(text: str) -> Any:
@@ -119,35 +134,37 @@ class _Composer:
 
     def __init__(self, source: Source, problems: list[Problem]) -> None:
         self._source, self._problems = source, problems
-        self._events: Iterator[Any] = yaml.parse(source.content, Loader=yaml.CBaseLoader)
+        parser: Any = yaml.CBaseLoader(source.content)
+        self._next = parser.get_event
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._typed_values = self._aliased_values = 0
 
     def document(self) -> Any:
-        self._source.encoding = next(self._events).encoding
+        self._source.encoding = self._next().encoding
         found = None
-        while isinstance(start := next(self._events), yaml.DocumentStartEvent):
-            value = self._value(next(self._events), ())
+        while isinstance(start := self._next(), yaml.DocumentStartEvent):
+            value = self._value(self._next(), (), None)
             if found is not None and value is not None:
                 raise self._error("a second document starts here; keep one in each file", start)
             found = found if value is None else value
-            next(self._events)
+            self._next()
         return found
 
-    def _value(self, event: Any, location: tuple[str | int, ...]) -> Any:
-        if isinstance(event, yaml.AliasEvent):
+    def _value(self, event: Any, parent: Location, key: str | int | None) -> Any:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
             return self._alias(event)
-        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+        if event.tag and event.tag not in ("!", "tag:yaml.org,2002:str"):
             raise self._error(f"tags such as {event.tag} are not read; write a plain value", event)
         before = self._typed_values + self._aliased_values
         self._typed_values += 1
         value: Any
-        if isinstance(event, yaml.ScalarEvent):
+        if kind is yaml.ScalarEvent:
             value = None if event.value in _NULLS and not event.style else event.value
-        elif len(location) >= DEEPEST_NESTING:
-            raise self._error(f"nested deeper than the limit of {DEEPEST_NESTING} levels", event)
-        elif isinstance(event, yaml.MappingStartEvent):
-            value = self._mapping(location)
+        elif len(location := parent if key is None else (*parent, key)) >= DEEPEST_NESTING:
+            raise self._error(TOO_DEEP, event)
+        elif kind is yaml.MappingStartEvent:
+            value = self._mapping(location, in_braces=event.flow_style)
         else:
             value = self._sequence(location)
         if event.anchor:
@@ -163,34 +180,51 @@ class _Composer:
             raise self._error(f"aliases expand past the limit of {MOST_ALIASED_VALUES:,}", event)
         return value
 
-    def _sequence(self, location: tuple[str | int, ...]) -> Items:
-        items = Items()
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.places[len(items)] = self._source, event.start_mark.line + 1
-            items.append(self._value(event, (*location, len(items))))
+    def _sequence(self, location: Location) -> Items:
+        items, most = Items(), MOST_ENTRIES.get(location)
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            if (index := len(items)) == most:
+                raise self._error(too_many(location), event, location)
+            items.places[index] = self._source, event.start_mark.line + 1
+            items.append(self._value(event, location, index))
         return items
 
-    def _mapping(self, location: tuple[str | int, ...]) -> Entries:
-        entries, bases = Entries(), []
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+    def _mapping(self, location: Location, *, in_braces: bool) -> Entries:
+        entries, most, last_key = Entries(), MOST_ENTRIES.get(location), ""
+        bases: list[Any] = []
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error("a key must be plain text", event)
-            key, line = event.value, event.start_mark.line + 1
-            value = self._value(next(self._events), (*location, key))
-            if key == "<<" and not event.style:
-                bases += value if isinstance(value, list) else [value]
-                if not all(isinstance(base, Entries) for base in bases):
+            if len(entries) == most:
+                raise self._error(too_many(location), event, location)
+            key = event.value
+            value = self._value(self._next(), location, key)
+            if value is None and in_braces and _is_split_number(entries.get(last_key), key):
+                entries[last_key] += f",{key}"  # Whole again, for its field to complain of.
+            elif key == "<<" and not event.style:
+                merged = value if isinstance(value, list) else [value]
+                if not all(isinstance(base, Entries) for base in merged):
                     raise self._error("`<<` merges mappings, as in `<<: *anchor`", event)
+                bases += merged
             elif key in entries:
                 first = entries.places[key][1]
                 message = f"'{key}' is already defined on line {first}; rename or remove one"
-                self._problems.append(self._source.place(Problem(message, (*location, key)), line))
+                self._problems += self._error(message, event, (*location, key)).problems
+                if len(self._problems) > MOST_PROBLEMS:
+                    raise GemsError(*self._problems[:MOST_PROBLEMS], "and more; mend these first")
             else:
-                entries[key], entries.places[key] = value, (self._source, line)
+                entries[key], last_key = value, key
+                entries.places[key] = self._source, line
         for base in bases:
             for key in [key for key in base if key not in entries]:
                 entries.adopt(base, key)
         return entries
 
-    def _error(self, message: str, event: Any) -> GemsError:
-        return GemsError(self._source.place(Problem(message), event.start_mark.line + 1))
+    def _error(self, message: str, event: Any, location: Location = ()) -> GemsError:
+        return GemsError(self._source.place(Problem(message, location), event.start_mark.line + 1))
+
+
+def _is_split_number(value: object, next_key: str) -> bool:
+    """YAML reads `{power: 2,5}` as a power of 2 and an empty key 5."""
+    return isinstance(value, str) and value[-1:].isdigit() and next_key[:1].isdigit()

@@ -43,7 +43,7 @@ Outcome = Annotated[Literal["delivered", "expired", "dropped"], AnyCase()]
 def _as_send(value: object, info: ValidationInfo) -> Send | str:
     if isinstance(value, Mapping | Send):
         return Send.model_validate(value, context=info.context)
-    return refer(as_name(value), ("flow",), info.context)
+    return refer(as_name(value), ("flow",), info.context) if info.context else as_name(value)
 
 
 _Sent = Annotated[Send | str, BeforeValidator(_as_send)]

@@ -3,14 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from gems_des.errors import GemsError
 from gems_des.scenario.fields import AnyCase, Interval, Settings, Text
+from gems_des.scenario.local_files import local_file
 from gems_des.scenario.quantities import (
+    COMMA,
     COUNT,
     DEGREES,
     FREQUENCY,
@@ -29,7 +38,7 @@ Side = Annotated[float, KILOMETRES.within(0.001, 5000)]
 
 
 class Bandwidth(Settings):
-    """What one of the three bandwidths means."""
+    """What one of the three bandwidths means. What is left out keeps that one's default."""
 
     width_mhz: Annotated[float, FREQUENCY.within(0.01, 3000)] = Field(description="Its width.")
     share: Annotated[float, NUMBER.within(1e-6, 1)] = Field(
@@ -40,15 +49,9 @@ class Bandwidth(Settings):
     )
 
 
-def _bandwidth(width_mhz: float, share: float, extra: float) -> dict[str, float]:
-    return {"width": width_mhz, "share": share, "extra": extra}
-
-
-_BANDWIDTHS = {
-    "narrow": _bandwidth(1, 1, 0),
-    "medium": _bandwidth(10, 0.5, 0.3),
-    "wide": _bandwidth(50, 0.3, 0.7),
-}
+def _bandwidth(width_mhz: float, share: float, extra: float, description: str) -> Any:
+    default = Bandwidth.model_validate({"width": width_mhz, "share": share, "extra": extra})
+    return Field(default, description=description)
 
 
 class Physics(Settings):
@@ -65,21 +68,15 @@ class Physics(Settings):
     move_step_s: Interval = Field(1.0, description="How often a moving unit takes a new position.")
     scan_per_mhz_s: Interval = Field(0.01, description="How long a scan takes for each MHz.")
     shortest_scan_s: Interval = Field(0.4, description="The least time for one pass of a scan.")
-    narrow: Bandwidth = Field(description="The narrow bandwidth: 1 MHz, share 1, extra 0.")
-    medium: Bandwidth = Field(description="The medium bandwidth: 10 MHz, share 0.5, extra 0.3.")
-    wide: Bandwidth = Field(description="The wide bandwidth: 50 MHz, share 0.3, extra 0.7.")
+    narrow: Bandwidth = _bandwidth(1, 1, 0, "What `bandwidth: narrow` means.")
+    medium: Bandwidth = _bandwidth(10, 0.5, 0.3, "What `bandwidth: medium` means.")
+    wide: Bandwidth = _bandwidth(50, 0.3, 0.7, "What `bandwidth: wide` means.")
 
-    @model_validator(mode="before")
+    @field_validator("narrow", "medium", "wide", mode="before")
     @classmethod
-    def _fill_bandwidths(cls, data: object) -> object:
-        if not isinstance(data, Mapping):
-            return data
-        given = {name: data.get(name, {}) for name in _BANDWIDTHS}
-        return dict(data) | {
-            name: _BANDWIDTHS[name] | dict(values)
-            for name, values in given.items()
-            if isinstance(values, Mapping)
-        }
+    def _keep_what_is_left_out(cls, given: object, info: ValidationInfo) -> object:
+        default = cls.model_fields[str(info.field_name)].default
+        return default.model_dump() | dict(given) if isinstance(given, Mapping) else given
 
 
 class LatLon(Settings):
@@ -166,12 +163,13 @@ class TerrainSettings(Settings):
         return replace(terrain, sea_level_m=self.sea_level_m)
 
     def _read(self, file: str, folder: Path | None) -> Terrain:
-        from gems_des.terrain.reader import read  # rasterio is slow to import.
-
         if folder is None:
             raise GemsError("a replay's terrain is fixed; change it in the scenario's own file")
+        path = local_file(file, folder)
+        from gems_des.terrain.reader import read  # rasterio is slow to import.
+
         return read(
-            folder / file,
+            path,
             center=(self.center.lat_deg, self.center.lon_deg) if self.center else None,
             size_km=self.size_km,
             cell_m=self.cell_m,
@@ -189,7 +187,7 @@ def _as_pair(value: object, info: ValidationInfo) -> object:
         place = LatLon.model_validate(value)
         terrain = info.context.grid if info.context else None
         return terrain.to_km(place.lat_deg, place.lon_deg) if terrain else (0, 0)
-    comma = "; a decimal comma splits a number in two" if isinstance(value, list) else ""
+    comma = COMMA if isinstance(value, list) and len(value) > 2 else ""
     raise ValueError(f"a position is [east, north] or {{lat, lon}}, not {describe(value)}{comma}")
 
 

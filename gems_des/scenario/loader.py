@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ from typing import Any
 from gems_des.errors import GemsError, Problem, suggest
 from gems_des.scenario.builder import build
 from gems_des.scenario.bundled import bundled_scenarios
-from gems_des.scenario.document import Entries, locate, read_document
+from gems_des.scenario.document import Entries, copy_document, locate, read_document
+from gems_des.scenario.fields import as_text
 from gems_des.scenario.ground import TERRAIN_SOURCES
+from gems_des.scenario.limits import LONGEST_EXTENDS_CHAIN
+from gems_des.scenario.local_files import local_file
 from gems_des.scenario.model import Scenario
-
-LONGEST_EXTENDS_CHAIN = 16
+from gems_des.scenario.paths import value_at
 
 
 def load(scenario: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario:
@@ -21,63 +24,73 @@ def load(scenario: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario:
 
     Raises GemsError with every problem that it has.
     """
-    if isinstance(scenario, Mapping):
-        return build(scenario, Path.cwd())
-    path = find_scenario(scenario)
     problems: list[Problem] = []
-    data = _read_with_bases(path, problems, ())
-    data.setdefault("name", path.stem)
+    if isinstance(scenario, Mapping):
+        file, folder = None, Path.cwd()
+        data = _with_bases(copy_document(scenario), folder, problems, ())
+    else:
+        path = find_scenario(scenario)
+        file, folder = str(path), path.absolute().parent
+        data = _with_bases(_read(path, problems), path.parent, problems, (path.resolve(),))
+        if data.get("name") is None:
+            data["name"] = path.stem
     try:
-        built = build(data, path.absolute().parent)
+        built = build(data, folder)
     except GemsError as error:
         problems += [locate(problem, data) for problem in error.problems]
     if problems:
-        placed = (replace(problem, file=problem.file or str(path)) for problem in problems)
-        raise GemsError(*sorted(placed, key=lambda p: (p.file, p.line is None, p.line)))
+        placed = (replace(problem, file=problem.file or file) for problem in problems)
+        raise GemsError(*sorted(placed, key=lambda p: (p.file or "", p.line is None, p.line or 0)))
     return built
 
 
-def find_scenario(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
-    """The file of that name, or else the bundled scenario."""
-    path, bundled = folder / name, bundled_scenarios()
-    if os.path.isfile(path):  # noqa: PTH113 - this one is False for an impossible name too.
+def find_scenario(name: str | os.PathLike[str], path: Path | None = None) -> Path:
+    """The file of that name, which is at `path` if that is given, or else the bundled scenario."""
+    path, bundled = path or Path(name), bundled_scenarios()
+    if path.is_file():
         return path
     if str(name) in bundled:
         return bundled[str(name)]
-    nearby = [
-        str(Path(name).with_name(file.name))
-        for file in path.parent.glob("*.y*ml")
-        if Path(name).name
-    ]
+    nearby = [str(Path(name).parent / file.name) for file in _yaml_files(path.parent)]
     raise GemsError(
         f"'{name}' is neither a file nor a bundled scenario; "
         f"{suggest(str(name), [*bundled, *nearby])}"
     )
 
 
-def _read_with_bases(path: Path, problems: list[Problem], heirs: tuple[Path, ...]) -> Entries:
+def _yaml_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.y*ml")) if folder.is_dir() else []
+
+
+def _read(path: Path, problems: list[Problem]) -> Entries:
     if path.suffix == ".gems":
         raise GemsError(f"{path} is a replay, and a scenario is needed here")
     data = read_document(path, problems)
     if not isinstance(data, Entries):
         message = "a scenario is a mapping with keys such as `duration` and `units`"
         raise GemsError(Problem(f"{message}; `gems new` writes one", file=str(path)))
-    data.pop("$schema", None)  # How a JSON file tells an editor about its schema.
-    for key in [key for key in data if key.startswith("x-")]:
-        del data[key]  # A place for anchors.
-    if heirs:
-        _anchor_files(data, path.absolute().parent)
+    return data
+
+
+def _with_bases(
+    data: Entries, folder: Path, problems: list[Problem], chain: tuple[Path, ...]
+) -> Entries:
+    """`data` on top of what it extends. `chain` holds the files read so far."""
+    for key in [key for key in data if key == "$schema" or key.startswith("x-")]:
+        del data[key]  # A JSON file's hint to editors, and a place for anchors.
     if data.get("extends") is None:
         return data
     try:
-        base = find_scenario(str(data["extends"]), path.parent)
-        heirs = (*heirs, path.resolve())
-        if base.resolve() in heirs or len(heirs) > LONGEST_EXTENDS_CHAIN:
+        name = as_text(data["extends"])
+        path = find_scenario(name, local_file(name, folder))
+        if path.resolve() in chain or len(chain) >= LONGEST_EXTENDS_CHAIN:
             raise GemsError(f"this goes in a circle, or past {LONGEST_EXTENDS_CHAIN} files")
-    except GemsError as error:
+    except ValueError as error:
         raise GemsError(locate(Problem(str(error), ("extends",)), data)) from None
     del data["extends"]
-    inherited = _read_with_bases(base, problems, heirs)
+    base = _read(path, problems)
+    _anchor_files(base, path.absolute().parent)
+    inherited = _with_bases(base, path.parent, problems, (*chain, path.resolve()))
     if _terrain_source(data) not in (None, _terrain_source(inherited)):
         inherited.pop("terrain", None)
     return _merged(inherited, data)
@@ -85,16 +98,17 @@ def _read_with_bases(path: Path, problems: list[Problem], heirs: tuple[Path, ...
 
 def _anchor_files(data: Entries, folder: Path) -> None:
     """A base's file names count from its own folder, not from its heir's."""
-    terrain, space = data.get("terrain"), data.get("space")
-    if isinstance(terrain, dict) and isinstance(terrain.get("file"), str):
-        terrain["file"] = str(folder / terrain["file"])
-    if isinstance(space, dict) and isinstance(profiles := space.get("profiles"), dict):
-        profiles |= {band: str(folder / v) for band, v in profiles.items() if isinstance(v, str)}
+    terrain, profiles = value_at(data, ("terrain",)), value_at(data, ("space", "profiles"))
+    places = [(terrain, "file")] if isinstance(terrain, dict) else []
+    places += [(profiles, band) for band in profiles] if isinstance(profiles, dict) else []
+    for holder, key in places:
+        if isinstance(holder.get(key), str):
+            with suppress(GemsError):  # Its field refuses it again, with its line.
+                holder[key] = str(local_file(holder[key], folder))
 
 
 def _terrain_source(data: Entries) -> str | None:
-    terrain = data.get("terrain")
-    return next((k for k in TERRAIN_SOURCES if isinstance(terrain, dict) and k in terrain), None)
+    return next((k for k in TERRAIN_SOURCES if value_at(data, ("terrain", k)) is not None), None)
 
 
 def _merged(base: Entries, heir: Entries) -> Entries:

@@ -11,7 +11,7 @@ FLOW_METRICS = {
     "expired": "Messages that outlived their `ttl`.",
     "dropped": "Messages out of retries, met by a full queue, or whose flood died out.",
     "pending": "Messages still under way at the end.",
-    "delivered_share": "Delivered out of sent, less pending ones younger than the slowest delivery.",
+    "delivered_share": "Delivered out of sent, less those pending for under the slowest latency.",
     "latency_mean_s": "Mean latency of the delivered messages.",
     "latency_p50_s": "Their median latency.",
     "latency_p95_s": "Their 95th percentile, interpolated linearly.",

@@ -1,20 +1,23 @@
 """The scenario as a whole."""
 
-import os
+import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-import yaml
+import numpy as np
 from pydantic import Field, PrivateAttr
 
-from gems_des.errors import GemsError
+from gems_des.errors import GemsError, Problem
+from gems_des.scenario.document import locate
 from gems_des.scenario.events import Bounds, Entry, Trigger
 from gems_des.scenario.fields import Context, Interval, Name, Settings, Text, refer
 from gems_des.scenario.ground import Physics, Seed, TerrainSettings
+from gems_des.scenario.local_files import local_file
 from gems_des.scenario.space import Space
 from gems_des.scenario.traffic import Flow
 from gems_des.scenario.units import Unit
+from gems_des.scenario.writing import shorthand, yaml_text
 from gems_des.terrain.grid import Terrain
 
 
@@ -25,12 +28,8 @@ class Scenario(Settings):
     description: Text | None = Field(None, description="What it shows.")
     duration_s: Interval = Field(description="The run covers 0 to this time, both included.")
     seed: Seed = Field(0, description="Fixes every random draw.")
-    physics: Annotated[Physics, Field(validate_default=True)] = Field(
-        default_factory=lambda: Physics.model_validate({}), description="The radio constants."
-    )
-    terrain: TerrainSettings = Field(
-        default_factory=lambda: TerrainSettings.model_validate({}), description="The ground."
-    )
+    physics: Physics = Field(Physics.model_validate({}), description="The radio constants.")
+    terrain: TerrainSettings = Field(TerrainSettings.model_validate({}), description="The ground.")
     units: dict[Name, Unit] = Field({}, description="Transceivers, jammers and sensors, by name.")
     traffic: dict[Name, Flow] = Field({}, description="Flows of messages, by name.")
     space: Space | None = Field(None, description="Vessels and what surrounds them.")
@@ -43,7 +42,14 @@ class Scenario(Settings):
     """The data as typed, so that a lat/lon position stays put when a path changes the map."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scenario) and self.__dict__ == other.__dict__
+        """Terrain files count by their content, since the way to one depends on the folder."""
+        if not isinstance(other, Scenario):
+            return False
+        if self.terrain.file and other.terrain.file:
+            terrain = other.terrain.model_copy(update={"file": self.terrain.file})
+            is_same_ground = np.array_equal(self.grid.elevation_m, other.grid.elevation_m)
+            return is_same_ground and self.__dict__ == other.__dict__ | {"terrain": terrain}
+        return self.__dict__ == other.__dict__
 
     @property
     def context(self) -> Context:
@@ -68,6 +74,10 @@ class Scenario(Settings):
         except ValueError as error:
             raise GemsError(str(error)) from None
 
+    def located(self, problem: Problem) -> Problem:
+        """The problem with the file and line of its location, if this came from a file."""
+        return locate(problem, self._typed)
+
     def with_values(self, values: Mapping[str, object]) -> Scenario:
         """A copy in which each path has a new value, as in `{"hq.power": 8}`.
 
@@ -80,33 +90,22 @@ class Scenario(Settings):
     def to_data(self, *, defaults: bool = True) -> dict[str, Any]:
         """Plain data that loads as this scenario, with or without the values left at default."""
         data = self.model_dump(mode="json", exclude_none=True, exclude_defaults=not defaults)
-        return {key: value for key, value in data.items() if value not in ({}, [])}
+        return {k: value for k, value in data.items() if value not in ({}, []) or k == "space"}
 
     def to_yaml(self, *, defaults: bool = False, folder: Path | None = None) -> str:
         """YAML text with no `extends` or anchors, for a file in `folder` (default: this one)."""
-        data = self.to_data(defaults=defaults)
+        data = {"name": self.name} | shorthand(self, self._typed, defaults=defaults)
+        return yaml_text(self._seen_from(folder, data))
+
+    def to_json(self, *, folder: Path | None = None) -> str:
+        """JSON text with every default spelt out, for a file in `folder` (default: this one)."""
+        return json.dumps(self._seen_from(folder, self.to_data()), ensure_ascii=False)
+
+    def _seen_from(self, folder: Path | None, data: dict[str, Any]) -> dict[str, Any]:
         if self.terrain.file and self._context.folder:
-            file = (self._context.folder / self.terrain.file).resolve()
-            start = (folder or Path()).resolve()
-            reachable = os.path.relpath(file, start) if file.anchor == start.anchor else file
-            data["terrain"]["file"] = Path(reachable).as_posix()
-        return yaml.dump(
-            _tidy(data),
-            Dumper=yaml.CSafeDumper,
-            sort_keys=False,
-            allow_unicode=True,
-            default_flow_style=None,
-            width=100,
-        )
-
-
-def _tidy(data: Any) -> Any:
-    """Write 5, not 5.0."""
-    match data:
-        case dict():
-            return {key: _tidy(value) for key, value in data.items()}
-        case list():
-            return [_tidy(value) for value in data]
-        case float() if data.is_integer():
-            return int(data)
-    return data
+            file = local_file(self.terrain.file, self._context.folder).resolve()
+            start = Path(folder or "").resolve()
+            is_near = file.parts[:2] == start.parts[:2]
+            way = file.relative_to(start, walk_up=True) if is_near else file
+            data["terrain"]["file"] = way.as_posix()
+        return data

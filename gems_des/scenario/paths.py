@@ -1,6 +1,6 @@
 """Paths such as `hq.power`: what they point at, and data with a new value there."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from copy import copy
 from typing import Any
 
@@ -25,14 +25,14 @@ SECTIONS: dict[Location, type[Settings]] = {
 """Where the named things of a scenario stand, and what they are."""
 
 _SECTION_OF = {model.__name__.lower(): section for section, model in SECTIONS.items()}
+_PREFIXES = {".".join(map(str, section)) + ".": section for section in SECTIONS}
 _MOST_FIELDS = 8
 
 
 def resolve(path: str, context: Context) -> list[Location]:
     """The places that a path means: one, or one for each member of a group."""
     path = str(path).strip()
-    for section in SECTIONS:
-        prefix = ".".join(map(str, section)) + "."
+    for prefix, section in _PREFIXES.items():
         if path.startswith(prefix):
             rest = path.removeprefix(prefix)
             name, fields = split_name(rest, context.kinds) or (rest, ())
@@ -50,6 +50,8 @@ def resolve(path: str, context: Context) -> list[Location]:
     if head == "expect" and rest:
         metric, _, bound = rest.rpartition(".")
         return [(head, metric, bound) if bound in ("min", "max") else (head, rest)]
+    if head in ("timeline", "triggers") and rest.split(".")[1:2] == ["set"]:
+        return [tuple(path.split(".", 3))]  # What follows `set` is itself a path, and one key.
     if head in TOP_LEVEL_KEYS:
         return [respelled(tuple(path.split(".", _MOST_FIELDS)))]
     raise GemsError(
@@ -76,7 +78,7 @@ def patched(data: Any, location: Location, value: object) -> Any:
         data = shallow(data)
     if isinstance(data, list | tuple):
         index = str(location[0])
-        if not (index.isdecimal() and len(index) < 9 and int(index) < len(data)):
+        if not _is_index(index, data):
             raise GemsError(f"'{index}' is not a place in a list of {len(data)}; count from 0")
         items = list(data)
         items[int(index)] = patched(items[int(index)], location[1:], value)
@@ -94,11 +96,12 @@ def value_at(data: Any, location: Location) -> Any:
     """What stands at `location` in settings or plain data; None if nothing does."""
     while location and data is not None:
         if isinstance(data, BaseModel):
-            data, location = getattr(data, keys_of(type(data))[str(location[0])]), location[1:]
+            attribute = keys_of(type(data)).get(str(location[0]))
+            data, location = attribute and getattr(data, attribute), location[1:]
         elif isinstance(data, Mapping):
             key, location = _step(data, location)
             data = data.get(key)
-        elif isinstance(data, list | tuple) and str(location[0]).isdecimal():
+        elif isinstance(data, list | tuple) and _is_index(location[0], data):
             data, location = data[int(location[0])], location[1:]
         else:
             return None
@@ -110,6 +113,10 @@ def shallow(settings: BaseModel) -> dict[str, Any]:
     given = settings.model_fields_set
     keys = keys_of(type(settings)).items()
     return {key: getattr(settings, attribute) for key, attribute in keys if attribute in given}
+
+
+def _is_index(key: str | int, items: Sized) -> bool:
+    return str(key).isdecimal() and len(str(key)) < 9 and int(key) < len(items)
 
 
 def _step(data: Mapping[Any, Any], location: Location) -> tuple[Any, Location]:

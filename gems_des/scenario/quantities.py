@@ -14,6 +14,7 @@ _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"
 _TERM = re.compile(rf"({_NUMBER})\s*([^\d\s.,+:-]*)\s*")
 _CLOCK = re.compile(r"(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:\.\d+)?)")
 _LONGEST_TEXT = 64
+COMMA = "; a decimal comma splits a number in two"
 
 
 @dataclass(frozen=True, eq=False)

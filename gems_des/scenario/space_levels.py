@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from gems_des.errors import GemsError, Problem
-from gems_des.scenario.document import LARGEST_FILE_BYTES, Source, locate, parse_document
+from gems_des.scenario.document import Source, locate, parse_document
 from gems_des.scenario.fields import Context, Settings
+from gems_des.scenario.local_files import local_file, read_limited
 from gems_des.scenario.space_words import Distance, Intensity, band_key
 from gems_des.scenario.validation import validated
 
@@ -64,14 +64,10 @@ def read_profile(name: str, context: Context | None) -> Profile:
     """The profile in a JSON or YAML file. Its problems name that file and line."""
     if context is None or context.folder is None:
         raise GemsError("a profile file is read only when a scenario loads; give the levels here")
-    path, problems = Path(context.folder, name), list[Problem]()
-    try:
-        if not path.is_file():
-            raise GemsError(f"there is no file {path}; name one, or give level1 to level5 here")
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-    except OSError as error:
-        raise GemsError(f"cannot read {path}: {error.strerror}") from None
+    path, problems = local_file(name, context.folder), list[Problem]()
+    if not path.is_file():
+        raise GemsError(f"there is no file {path}; name one, or give level1 to level5 here")
+    content = read_limited(path)
     data = parse_document(Source(name, _EXPLANATION.sub(b"", content)), problems)
     try:
         profile = validated(Profile, data, context, ())

@@ -1,5 +1,7 @@
 """Settings of messages, and of the flows that send them."""
 
+import math
+from collections import Counter
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -57,7 +59,7 @@ class Send(Settings):
         if self.hop_limit and not floods:
             raise ValueError("`hop_limit` is for `route: flood`")
         if len(set(self.chain)) < len(self.chain):
-            twice = next(name for name in self.chain if self.chain.count(name) > 1)
+            ((twice, _),) = Counter(self.chain).most_common(1)
             raise ValueError(f"'{twice}' stands twice among `from`, `via` and `to`")
         return self
 
@@ -99,3 +101,9 @@ class Flow(Send):
         if self.until_s is not None and self.until_s < self.start_s:
             raise ValueError("`until` is before `start`; both count from the start of the run")
         return self
+
+    def sending_s(self, end_s: float) -> tuple[float, float]:
+        """From when to when it sends at its steady rate, in a run that ends at `end_s`."""
+        lasts_s = math.inf if self.count is None else self.count * (self.every_s or 0)
+        until_s = math.inf if self.until_s is None else self.until_s
+        return self.start_s, min(end_s, until_s, self.start_s + lasts_s)

@@ -70,7 +70,7 @@ def _as_follow(value: object) -> object:
     return {"true": {}, "yes": {}, "false": None, "no": None}.get(str(value).lower(), value)
 
 
-_ONLY_FOR = {
+_ONLY_FOR: dict[str, dict[str, object]] = {
     "transceiver": {"site": None, "queue_limit": None},
     "jammer": {"duty": None, "sweep": None, "follow": None, "resting": False},
     "sensor": {"scan_mhz": None},

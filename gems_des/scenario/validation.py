@@ -9,7 +9,8 @@ from pydantic_core import ErrorDetails
 
 from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.scenario.fields import Context
-from gems_des.scenario.quantities import describe
+from gems_des.scenario.limits import MOST_PROBLEMS
+from gems_des.scenario.quantities import COMMA, describe
 
 
 def validated[M: BaseModel](model: type[M], data: object, context: Context, at: Location) -> M:
@@ -27,7 +28,7 @@ def keys_of(model: type[BaseModel]) -> dict[str, str]:
 
 
 def _problems(model: type[BaseModel], error: ValidationError, at: Location) -> Iterator[Problem]:
-    details = error.errors(include_url=False)
+    details = error.errors(include_url=False)[: MOST_PROBLEMS + 1]
     messages = [_message(model, detail) for detail in details]
     for detail, message in zip(details, messages, strict=True):
         location = detail["loc"]
@@ -43,8 +44,6 @@ def _message(model: type[BaseModel], detail: ErrorDetails) -> str:
             return str(detail["ctx"]["error"])
         case "extra_forbidden":
             key = str(location[-1])
-            if value is None and key[:1].isdigit():
-                return f"',{key}' looks like a decimal comma; write a decimal point"
             if value is None and ":" in key:
                 return "put a space after the colon"
             unquoted = "; text that holds a comma needs quotes" if value is None else ""
@@ -56,7 +55,7 @@ def _message(model: type[BaseModel], detail: ErrorDetails) -> str:
         case "tuple_type" | "list_type":
             return f"expected a list, such as [a, b], not {describe(value)}"
         case "too_long":
-            return f"expected {detail['ctx']['max_length']} items, not {describe(value)}"
+            return f"expected {detail['ctx']['max_length']} items, not {describe(value)}{COMMA}"
     return detail["msg"]
 
 

@@ -1,0 +1,98 @@
+"""Warnings about where units stand and what they are tuned to."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gems_des.errors import Location, Problem
+from gems_des.physics.radio import overlap
+from gems_des.scenario.changes import changed
+from gems_des.scenario.model import Scenario
+from gems_des.scenario.units import Unit
+
+
+class _Band(NamedTuple):
+    """The frequencies that a unit is tuned to, by turns if it sweeps or scans."""
+
+    low_mhz: float
+    high_mhz: float
+    width_mhz: float
+
+    def gap_mhz(self, other: _Band) -> float:
+        return max(0.0, self.low_mhz - other.high_mhz, other.low_mhz - self.high_mhz)
+
+    def meets(self, other: _Band) -> bool:
+        return overlap(0.0, self.width_mhz, self.gap_mhz(other), other.width_mhz)
+
+    def __str__(self) -> str:
+        upper = f" to {self.high_mhz:g}" if self.high_mhz > self.low_mhz else ""
+        return f"{self.low_mhz:g}{upper} MHz"
+
+
+def off_everyones_frequency(scenario: Scenario) -> Iterator[Problem]:
+    """Jammers and sensors that are in band with nobody, at any step of the script."""
+    bands = _bands_ever(scenario)
+    for kind in ("jammer", "sensor"):
+        # A jammer affects whatever receives, and a sensor hears whatever emits.
+        others = {
+            band: name
+            for name, unit in scenario.units.items()
+            if unit.type != kind
+            for band in bands[name]
+        }
+        for name, unit in scenario.units.items():
+            if unit.type != kind or unit.follow:
+                continue
+            if not any(own.meets(other) for own in bands[name] for other in others):
+                yield Problem(_alone(next(iter(bands[name])), kind, others), ("units", name))
+    listening = {unit.side for unit in scenario.units.values() if unit.type == "sensor"}
+    for name, unit in scenario.units.items():
+        if unit.follow and unit.side not in listening:
+            message = f"it follows its side's sensors, but {unit.side} has none; add one"
+            yield Problem(message, ("units", name, "follow"))
+
+
+def _alone(own: _Band, kind: str, others: dict[_Band, str]) -> str:
+    message = f"on {own}, this {kind} is in band with nobody"
+    if nearest := min(others, key=own.gap_mhz, default=None):
+        return f"{message}; the nearest is '{others[nearest]}' on {nearest}"
+    return message
+
+
+def _bands_ever(scenario: Scenario) -> dict[str, dict[_Band, None]]:
+    bands: dict[str, dict[_Band, None]] = defaultdict(dict)
+    for name, unit in scenario.units.items():
+        bands[name][_band(unit, scenario)] = None
+    for actions in (*sorted(scenario.timeline, key=lambda entry: entry.at_s), *scenario.triggers):
+        scenario, changes = changed(scenario, actions.set)
+        names = {change.name for change in changes}
+        for name in scenario.units if "physics" in names else names & scenario.units.keys():
+            bands[name][_band(scenario.units[name], scenario)] = None
+    return bands
+
+
+def _band(unit: Unit, scenario: Scenario) -> _Band:
+    stepped_mhz = unit.sweep.range_mhz if unit.sweep else unit.scan_mhz
+    low_mhz, high_mhz = stepped_mhz or (unit.frequency_mhz, unit.frequency_mhz)
+    return _Band(low_mhz, high_mhz, unit.band(scenario.physics).width_mhz)
+
+
+def in_water(scenario: Scenario) -> Iterator[Problem]:
+    grid = scenario.grid
+    water = grid.water
+    if scenario.units and water.all():
+        message = f"the whole map is under the `sea_level` of {grid.sea_level_m:g} m; lower that"
+        yield Problem(message, ("terrain",))
+        return
+    for name, unit in scenario.units.items():
+        places: dict[Location, tuple[float, float]] = {("position",): unit.position_km}
+        places |= {("waypoints", i): stop.position_km for i, stop in enumerate(unit.waypoints)}
+        for field, (x_km, y_km) in places.items():
+            column, row = grid.cell_of(x_km, y_km)
+            if water[row, column]:
+                yield Problem(
+                    f"[{x_km:g}, {y_km:g}] is in the water: the ground there is at "
+                    f"{grid.elevation_m[row, column]:.0f} m and `sea_level` is "
+                    f"{grid.sea_level_m:g} m; move it, or lower `sea_level`",
+                    ("units", name, *field),
+                )
