@@ -14,7 +14,6 @@ CHUNK_ROWS = 65_536
 TIME_DECIMALS = 10
 """Finer than an instant, yet it takes off the rounding that makes eight hops 0.7999... s."""
 
-_CACHED_ROWS = 8192
 _STRUCT_CODES = {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "f8": "d", "b1": "?"}
 
 
@@ -75,8 +74,8 @@ class Packed:
 
     def frame(self) -> pl.DataFrame:
         # A profiler, such as a Dask worker's, can keep a view alive, and then no row fits.
-        columns = _columns(np.frombuffer(bytes(self._data), self.dtype))
-        frame = pl.DataFrame([self._series(name, values) for name, values in columns.items()])
+        records = np.frombuffer(bytes(self._data), self.dtype)
+        frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
         if self._derive:
             frame = self._derive(frame)
         times = pl.col("^.*_s$").round(TIME_DECIMALS)
@@ -84,7 +83,7 @@ class Packed:
 
     def _series(self, name: str, values: Any) -> pl.Series:
         if name not in self._labels:
-            return pl.Series(name, values, nan_to_null=True)
+            return pl.Series(name, values.copy(), nan_to_null=True)
         labels = list(self._labels[name])
         # Index -1 picks the empty value. Indexing by UInt32 is several times faster than `gather`.
         places = np.add(values, 1, dtype=np.int32, casting="unsafe").view(np.uint32)
