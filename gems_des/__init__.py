@@ -10,7 +10,10 @@ from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
     from gems_des.analysis.comparing import compare as compare
+    from gems_des.analysis.explaining import explain as explain
     from gems_des.analysis.forking import fork as fork
+    from gems_des.analysis.planning import plan as plan
+    from gems_des.analysis.story import story as story
     from gems_des.analysis.study import Study as Study
     from gems_des.analysis.study import open_study as open_study
     from gems_des.analysis.survey import exposure as exposure
@@ -30,6 +33,9 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "compare": "analysis.comparing",
+    "explain": "analysis.explaining",
+    "story": "analysis.story",
+    "plan": "analysis.planning",
     "fork": "analysis.forking",
     "sweep": "analysis.sweeping",
     "open_study": "analysis.study",

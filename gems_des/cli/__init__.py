@@ -22,6 +22,8 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Ask": {
         "surveying": ("links", "exposure", "heatmap"),
+        "explaining": ("explain",),
+        "planning": ("plan",),
     },
     "Study": {
         "sweeping": ("sweep", "rerun"),
