@@ -35,6 +35,8 @@ def whole_file(target: str | os.PathLike[str], *, force: bool = False) -> Iterat
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
+        if error.filename and Path(error.filename) not in (scratch, target, *target.parents):
+            raise  # About some other file that the block used.
         raise GemsError(f"cannot write {target}: {error.strerror or error}") from error
 
 

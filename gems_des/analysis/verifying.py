@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import polars as pl
+from pydantic_core import from_json
 
 from gems_des.replay.replay import Replay
 from gems_des.replay.tables import TABLES
@@ -71,18 +72,29 @@ def _windows(first: Replay, second: Replay, name: str) -> Iterator[tuple[pl.Data
 
 def _unequal(ours: pl.Series, theirs: pl.Series) -> pl.Series:
     if not ours.dtype.is_float():
-        return ours.ne_missing(theirs)
+        unequal = ours.ne_missing(theirs)
+        if ours.name == "value":  # A change's value is JSON, whose floats get the same tolerance.
+            for row in unequal.arg_true():
+                if not _is_alike(from_json(ours[row]), from_json(theirs[row])):
+                    break
+                unequal[row] = False
+        return unequal
     is_far = ~ours.is_close(theirs, abs_tol=TOLERANCE, rel_tol=1e-13)
     return is_far.fill_null(value=False) | (ours.is_null() != theirs.is_null())
+
+
+def _is_alike(ours: Any, theirs: Any) -> bool:
+    match ours, theirs:
+        case float(), float():
+            return math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+        case list(), list():
+            return len(ours) == len(theirs) and all(map(_is_alike, ours, theirs))
+    return bool(ours == theirs)
 
 
 def _metric_difference(recorded: Replay, again: Replay) -> Difference | None:
     for name, value in recorded.metrics.items():
         other = again.metrics.get(name)
-        if value != other and not (
-            value is not None
-            and other is not None
-            and math.isclose(value, other, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-        ):
+        if not _is_alike(value, other):
             return Difference(recorded.end_s, "metrics", name, {name: value}, {name: other})
     return None

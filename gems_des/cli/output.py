@@ -142,7 +142,7 @@ def announce_compiling() -> None:
     """Say so, once, if numba finds a kernel missing from its cache."""
     from numba.core import event
 
-    class Announcer(event.Listener):  # type: ignore[misc]
+    class Announcer(event.Listener):
         has_spoken = False
 
         def on_start(self, _: object) -> None:

@@ -64,7 +64,7 @@ def new_replay_path(title: str) -> Path:
 def run_with_progress(simulation: Simulation) -> Replay:
     from gems_des.cli.output import progress_bar
 
-    with _stopping(simulation), progress_bar("Running", simulation.scenario.duration_s) as advance:
+    with _outliving_signals(), progress_bar("Running", simulation.scenario.duration_s) as advance:
         return simulation.run(progress=advance)
 
 
@@ -82,11 +82,13 @@ def conclude(replay: Replay, format: str = "table") -> int:
 
 
 @contextmanager
-def _stopping(simulation: Simulation) -> Iterator[None]:
-    signals = signal.SIGINT, signal.SIGTERM
-    handlers = [signal.signal(number, lambda *_: simulation.stop()) for number in signals]
+def _outliving_signals() -> Iterator[None]:
+    """A signal cuts the run short, and the summary still follows."""
+    from gems_des.simulation.signals import STOP_SIGNALS
+
+    handlers = [signal.signal(number, lambda *_: None) for number in STOP_SIGNALS]
     try:
         yield
     finally:
-        for number, handler in zip(signals, handlers, strict=True):
+        for number, handler in zip(STOP_SIGNALS, handlers, strict=True):
             signal.signal(number, handler)

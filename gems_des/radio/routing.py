@@ -99,15 +99,18 @@ class Routing:
 
     def forget(self) -> None:
         """The links have changed."""
-        for memo in (self.neighbours, self._graphs, self._costly, *self._routes.values()):
-            memo.clear()
+        self.neighbours.clear()
+        self._graphs.clear()
+        self._costly.clear()
+        for route in self._routes.values():
+            route.clear()
 
     def route(self, send: Send, chain: list[Transceiver]) -> Route:
         if send.route == "flood":
             return self._routes.setdefault("flood", Memo(self._broadcast))
         if send.via is not None:
             following = dict(pairwise(chain))
-            fixed = Memo(lambda at: self._usable(at, following.get(at)))
+            fixed: Route = Memo(lambda at: self._usable(at, following.get(at)))
             return self._routes.setdefault(send.chain, fixed)
         self.minds_sensors |= send.route == "quietest"
         best = _BestRoute(self._radios, partial(self._table, send.route, chain[-1].index, OK))
@@ -128,9 +131,8 @@ class Routing:
         return "jammed" if jammed >= 0 > ok else "no_route"
 
     def choices(self, at: Transceiver) -> dict[str, Transceiver]:
-        linked = (
-            self._radios[index] for index in np.flatnonzero(self._field.states[at.index] == OK)
-        )
+        receivers = np.flatnonzero(self._field.states[at.index] == OK).tolist()
+        linked = (self._radios[index] for index in receivers)
         return {radio.name: radio for radio in (*linked, *at.mates)}
 
     def _usable(self, at: Transceiver, to: Transceiver | None) -> Transceiver | None:

@@ -1,6 +1,7 @@
 """Where rows wait, cheaply, until there are enough for a chunk."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from struct import Struct
 from typing import Any
 
@@ -35,7 +36,7 @@ class Rows:
         frame = pl.DataFrame(self.data, TABLES[self.table].schema, orient="row")
         if self.table == "inputs":  # Unrounded, or all that follows would shift in a second run.
             return frame
-        return frame.with_columns(pl.col("time_s").round(TIME_DECIMALS))
+        return frame.replace_column(0, _rounded(frame["time_s"]))
 
 
 class Packed:
@@ -78,13 +79,22 @@ class Packed:
         frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
         if self._derive:
             frame = self._derive(frame)
-        times = pl.col("^.*_s$").round(TIME_DECIMALS)
-        return frame.with_columns(times).select(TABLES[self.table].schema.names())
+        columns = (frame[name] for name in TABLES[self.table].schema)
+        return pl.DataFrame([_rounded(c) if c.name.endswith("_s") else c for c in columns])
 
     def _series(self, name: str, values: Any) -> pl.Series:
         if name not in self._labels:
             return pl.Series(name, values.copy(), nan_to_null=True)
-        labels = list(self._labels[name])
         # Index -1 picks the empty value. Indexing by UInt32 is several times faster than `gather`.
         places = np.add(values, 1, dtype=np.int32, casting="unsafe").view(np.uint32)
-        return pl.Series(name, [None, *labels], pl.Enum(labels))[pl.Series(places)]
+        return _choices(name, tuple(self._labels[name]))[pl.Series(places)]
+
+
+def _rounded(times_s: pl.Series) -> pl.Series:
+    """By NumPy, which spares a short run the planning of a query."""
+    return pl.Series(times_s.name, times_s.to_numpy().round(TIME_DECIMALS), nan_to_null=True)
+
+
+@lru_cache(128)
+def _choices(column: str, labels: tuple[str, ...]) -> pl.Series:
+    return pl.Series(column, [None, *labels], pl.Enum(labels))

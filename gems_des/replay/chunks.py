@@ -23,4 +23,4 @@ def held_chunk(table: str, frame: pl.DataFrame) -> Chunk:
     starts, ends = (frame[column] for column in TABLES[table].span)
     start_s = float(starts.to_numpy().min())
     end_s = None if ends.has_nulls() else float(ends.to_numpy().max())
-    return Chunk(len(frame), start_s, end_s, frame.select)
+    return Chunk(len(frame), start_s, end_s, lambda columns: frame[list(columns)])

@@ -1,4 +1,4 @@
-"""Opens a replay file. Each part is read, and checked, only when it is asked for."""
+"""Opens a replay file. Each part of a large one is read, and checked, only when asked for."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from zlib import error as ZlibError
 
 import polars as pl
@@ -25,9 +25,10 @@ from gems_des.terrain.grid import Terrain, check_shape
 
 LARGEST_MEMBER_BYTES = 256 * 2**20
 MOST_ROWS = 2_000_000_000
+_CHECKED_AT_ONCE_BYTES = 16 * 2**20
 _FAULTS = (
     *(BadZipFile, ZlibError, EOFError, NotImplementedError, RuntimeError),
-    *(KeyError, TypeError, ValueError, AttributeError),
+    *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
 )
 
@@ -43,6 +44,15 @@ def open_replay(path: str | os.PathLike[str]) -> Replay:
         for table, entries in file.manifest.tables.items()
     }
     return Replay(file.manifest, file.scenario, chunks, file.metrics, path=Path(path))
+
+
+def _unpacked_bytes(member: ZipInfo) -> int:
+    if member.file_size > LARGEST_MEMBER_BYTES:
+        limit_mb = LARGEST_MEMBER_BYTES // 2**20
+        raise ValueError(f"{member.filename} unpacks to more than the limit of {limit_mb} MB")
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(f"{member.filename} is neither stored nor deflated")
+    return member.file_size
 
 
 class _File:
@@ -64,6 +74,11 @@ class _File:
             self.manifest = Manifest.model_validate(manifest)
             if sum(e.rows for table in self.manifest.tables.values() for e in table) > MOST_ROWS:
                 raise ValueError(f"it unpacks to more than the limit of {MOST_ROWS:,} rows")
+            with ZipFile(self._path) as archive:
+                unpacked_bytes = sum(map(_unpacked_bytes, archive.infolist()))
+            if unpacked_bytes <= _CHECKED_AT_ONCE_BYTES:
+                for member in self.manifest.sha256:
+                    self._checked(member)
 
     def scenario(self) -> Scenario:
         with self._reading():
@@ -99,10 +114,9 @@ class _File:
 
     def _member(self, member: str) -> bytes:
         with ZipFile(self._path) as archive:
-            if archive.getinfo(member).file_size > LARGEST_MEMBER_BYTES:
-                limit_mb = LARGEST_MEMBER_BYTES // 2**20
-                raise ValueError(f"{member} unpacks to more than the limit of {limit_mb} MB")
-            return archive.read(member)
+            size_bytes = _unpacked_bytes(archive.getinfo(member))
+            with archive.open(member) as content:
+                return content.read(size_bytes)  # No further, should the stated size be a lie.
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -110,6 +110,10 @@ class Replay:
                 frame = chunk.load([*schema | dict.fromkeys(table.span)]).filter(touches)
             yield frame.select(*schema).cast(schema)
 
+    def stored_chunks(self, name: str, *columns: str) -> Iterator[pl.DataFrame]:
+        """As `chunks`, but quicker: text may come as Enum, and an empty table has no chunk."""
+        return (chunk.load(columns) for chunk in self._chunks.get(name, ()))
+
     def scenario_at(self, time_s: float) -> Scenario:
         """The settings as they stood once the instant at `time_s` was over."""
         changes = self.table("changes", end_s=time_s)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from itertools import repeat
 from pathlib import Path
 
@@ -30,6 +30,7 @@ from gems_des.scenario.model import Scenario
 from gems_des.simulation.actions import Stage
 from gems_des.simulation.feeds import Feed
 from gems_des.simulation.inputs import Inputs, repeating_router
+from gems_des.simulation.signals import signals_put_off
 from gems_des.simulation.triggers import Watch
 from gems_des.world import World
 
@@ -190,14 +191,17 @@ class Simulation:
         self._is_stopping = True
 
     def run(self, until_s: float | None = None, progress: Progress | None = None) -> Replay:
-        """Run to the end, or to `until_s` and no further, and return the replay."""
+        """Run to the end, or to `until_s` and no further, and return the replay.
+
+        With a `path`, Ctrl-C or SIGTERM takes effect once the run so far has been written.
+        """
         duration_s = self.scenario.duration_s
-        self._step_to(
-            duration_s if until_s is None else min(until_s, duration_s), Phase.CLOSE, progress
-        )
-        self._has_ended = True
-        with self._output:
-            replay = self._world.recorder.finish(self._now_s)
+        end_s = duration_s if until_s is None else min(until_s, duration_s)
+        with signals_put_off(self.stop) if self._path else nullcontext():
+            self._step_to(end_s, Phase.CLOSE, progress)
+            self._has_ended = True
+            with self._output:
+                replay = self._world.recorder.finish(self._now_s)
         return replay if self._path is None else open_replay(self._path)
 
     @property
