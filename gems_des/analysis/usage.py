@@ -6,8 +6,9 @@ Each table is summed a chunk at a time, so a run of any length fits in memory.
 import polars as pl
 
 from gems_des.physics.radio import LINK_STATES
-from gems_des.replay.metrics import _union
 from gems_des.replay.replay import Replay
+from gems_des.replay.sensor_metrics import hearing_by
+from gems_des.scenario.metric_names import SENSOR_METRICS
 
 _LINK = ("sender", "receiver")
 
@@ -75,27 +76,15 @@ def radio_load(replay: Replay) -> pl.DataFrame:
 
 def emitter_exposure(replay: Replay) -> pl.DataFrame:
     """For how long other sides' sensors heard each emitter. Two at once count once."""
-    units = _units(replay)
-    sides = dict(units.select("unit", "side").iter_rows())
-    side_of = {
-        column: pl.col(column).replace_strict(sides, return_dtype=pl.String)
-        for column in ("sensor", "emitter")
-    }
-    tiers = {"confirmed": pl.col("tier") == "confirmed", "heard": pl.lit(value=True)}
-    unions: dict[str, list[pl.DataFrame]] = {word: [] for word in tiers}
-    for chunk in replay.chunks("detections"):
-        hostile = chunk.lazy().filter(side_of["sensor"] != side_of["emitter"])
-        for word, is_tier in tiers.items():
-            spells = hostile.filter(is_tier).with_columns(sensor="emitter")
-            unions[word].append(_union(spells).collect())
-    table = units.filter(pl.col("type") != "sensor").rename({"unit": "emitter"})
-    for word, pieces in unions.items():
-        totals = _union(pl.concat(pieces).lazy()).group_by(emitter="sensor")
-        sums = totals.agg(
-            (pl.col("end_s") - pl.col("start_s")).sum().alias(f"{word}_s"),
-            pl.min("start_s").alias(f"first_{word}_s"),
-        )
-        table = table.join(sums.collect(), on="emitter", how="left")
+    found: dict[str, dict[str, object]] = {}
+    for hearing in hearing_by(replay, "emitter", "sensor"):
+        if len(hearing.units) == 1:
+            found.setdefault(hearing.units[0], {"emitter": hearing.units[0]}).update(
+                hearing.metrics
+            )
+    schema = pl.Schema({"emitter": pl.String} | dict.fromkeys(SENSOR_METRICS, pl.Float64))
+    emitters = _units(replay).filter(pl.col("type") != "sensor").rename({"unit": "emitter"})
+    table = emitters.join(pl.DataFrame(list(found.values()), schema), on="emitter", how="left")
     return table.with_columns(pl.col("confirmed_s", "heard_s").fill_null(0.0)).sort(
         "confirmed_s", "heard_s", "emitter", descending=(True, True, False)
     )

@@ -105,13 +105,10 @@ def _finish_bokeh(chart: Chart, plot: Any, _: object) -> None:
     figure.toolbar.update(logo=None, autohide=True, active_scroll=None)
     figure.update(output_backend="canvas", toolbar_location="above", toolbar_inner=True)
     figure.update(outline_line_color=None, min_border_right=16)
-    figure.axis.update(
-        axis_label_text_font_style="normal",
-        axis_label_text_font_size="12px",
-        major_label_text_font_size="12px",
-        minor_tick_line_color=None,
-    )
-    figure.grid.update(grid_line_color=GREY, grid_line_alpha=0.2)
+    for axis in figure.axis:
+        axis.update(axis_label_text_font_style="normal", minor_tick_line_color=None)
+        axis.update(axis_label_text_font_size="12px", major_label_text_font_size="12px")
+    figure.grid.grid_line_alpha = 0.6
     figure.ygrid.visible = not chart.y.rows
     for legend in figure.legend:
         legend.update(orientation="horizontal", location="center", border_line_color=None)

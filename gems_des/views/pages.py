@@ -1,0 +1,7 @@
+"""The application's pages, in the order of their tabs."""
+
+from gems_des.views.analysis_page import ANALYSIS
+from gems_des.views.console import CONSOLE
+from gems_des.views.page import Page
+
+PAGES: list[Page] = [CONSOLE, ANALYSIS]
