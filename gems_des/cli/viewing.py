@@ -1,0 +1,101 @@
+"""`gems view` and `gems export`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from gems_des.cli.options import OUTPUT, Force, ReplayPath, load_subject
+from gems_des.errors import GemsError
+
+if TYPE_CHECKING:
+    from gems_des.replay.replay import Replay
+    from gems_des.replay.viewpoint import Viewpoint
+    from gems_des.views.server import Routes
+
+Side = Annotated[
+    str | None, Parameter(help="Only what this side, or this vessel's operator, knew.")
+]
+
+
+def view(
+    subject: Annotated[str, Parameter(help="A replay or a scenario.")],
+    /,
+    *,
+    side: Side = None,
+    port: Annotated[int, Parameter(help="By default, any that is free.", show_default=False)] = 0,
+    no_browser: Annotated[bool, Parameter(help="Only print the address.")] = False,
+    address: Annotated[
+        str, Parameter(help="Where to listen. With 0.0.0.0, anyone on the network can look.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        tuple[str, ...],
+        Parameter(help="A name by which others reach this computer.", show_default=False),
+    ] = (),
+) -> None:
+    """Open the dashboards in a browser."""
+    import webbrowser
+
+    from gems_des.cli.output import say
+    from gems_des.views.server import LOOPBACK, listen
+
+    if address == "0.0.0.0" and not allow_host:
+        raise GemsError("--address 0.0.0.0 needs --allow-host, with the name that others will type")
+    is_private = address in (LOOPBACK, "localhost") and not allow_host
+    title, routes = _routes(subject, side, is_private=is_private)
+    server, url = listen(routes, title, port, address, allow_host)
+    say(f"Serving at {url}/ (Ctrl+C stops it)")
+    if not no_browser:
+        webbrowser.open(url)
+    with suppress(KeyboardInterrupt):
+        server.io_loop.start()
+
+
+def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, Routes]:
+    """The title and the pages of whatever `subject` is."""
+    from gems_des.replay.replay import Replay
+    from gems_des.simulation import run
+    from gems_des.views.application import Application, Showing
+
+    found = load_subject(subject)
+    replay = found if isinstance(found, Replay) else run(found)
+    showing, allowed = Showing(replay), _allowed(replay, side)
+    keeps_notes = is_private and replay.path is not None
+    return replay.header.name, {
+        "/": lambda: Application(showing, allowed, keeps_notes=keeps_notes).shell
+    }
+
+
+def _allowed(replay: Replay, side: str | None) -> list[Viewpoint]:
+    from gems_des.replay.viewpoint import viewpoint_named, viewpoints
+
+    return viewpoints(replay) if side is None else [viewpoint_named(replay, side)]
+
+
+def export(
+    replay: ReplayPath,
+    /,
+    *,
+    output: Annotated[Path, Parameter(name=OUTPUT, help="An .html file.")],
+    side: Side = None,
+    force: Force = False,
+) -> None:
+    """Write a replay as one page that plays with no server and no network."""
+    from gems_des.cli.output import announce_compiling, say
+    from gems_des.files import whole_file
+    from gems_des.replay.reader import open_replay
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise GemsError(f"{output}: the name must end in .html")
+    run = open_replay(replay)
+    allowed = _allowed(run, side)
+    with whole_file(output, force=force) as scratch:
+        from gems_des.views.application import Application, Showing
+        from gems_des.views.export import offline_html
+
+        announce_compiling()
+        page = Application(Showing(run), allowed, is_served=False).shell
+        scratch.write_text(offline_html(page, run.header.name), encoding="utf-8")
+    holds = "the whole truth" if side is None else f"only what {allowed[0].name} knew"
+    say(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB), which holds {holds}.")
