@@ -23,6 +23,7 @@ from gems_des.scenario.paths import SECTIONS, patched, resolve, split_name, valu
 from gems_des.scenario.quantities import NUMBER, TIME, Quantity, describe
 from gems_des.scenario.relations import relation_problems, side_problems
 from gems_des.scenario.schedule import Schedule
+from gems_des.scenario.space_words import respelled
 from gems_des.scenario.traffic import Send
 from gems_des.scenario.validation import validated
 from gems_des.terrain.grid import Terrain
@@ -48,7 +49,7 @@ def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, ob
                 if location[0] == "terrain":
                     grid = None
                     data = _without_other_sources(data, location)
-                data = patched(data, location, value)
+                data = patched(_spelled_out(scenario, data, location), location, value)
         except GemsError as error:
             problems.append(Problem(str(error), (path,)))
     try:
@@ -58,6 +59,16 @@ def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, ob
     if problems:
         raise GemsError(*problems)
     return built
+
+
+def _spelled_out(scenario: Scenario, data: Mapping[str, Any], location: Location) -> Any:
+    """A path to a system's plane or band finds it, and keeps the rest, however they were typed."""
+    if location[3:4] != ("systems",) or location[5:-1] not in (("planes",), ("emits",)):
+        return data
+    at = location[:-1]
+    if isinstance(typed := value_at(data, at), Mapping):
+        return patched(data, at, {respelled((*at, key))[-1]: v for key, v in typed.items()})
+    return patched(data, at, value_at(scenario, at)) if at[-1] == "planes" else data
 
 
 def _without_other_sources(data: Mapping[str, Any], location: Location) -> Any:

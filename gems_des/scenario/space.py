@@ -153,6 +153,12 @@ class Space(Settings):
         {}, description="Mission Operations' detections, by name."
     )
 
+    @property
+    def events_per_cycle(self) -> float:
+        """A cycle's weight against a run's limit: an event for every 20 rows that it may record."""
+        observers = sum(vessel.emdar for vessel in self.vessels.values())
+        return max(1, observers * (5 * len(self.vessels) + 30) / 20)
+
     def problems(self, name: str) -> Iterator[Problem]:
         """What is wrong between `name` and the rest of space. Faulty things are absent."""
         if vessel := self.vessels.get(name):

@@ -10,7 +10,7 @@ from gems_des.errors import GemsError, Problem
 from gems_des.scenario.document import Source, locate, parse_document
 from gems_des.scenario.fields import Context, Settings
 from gems_des.scenario.local_files import local_file, read_limited
-from gems_des.scenario.space_words import Distance, Intensity, band_key
+from gems_des.scenario.space_words import Distance, Intensity, by_band
 from gems_des.scenario.validation import validated
 
 _LEVELS = ("level1", "level2", "level3", "level4", "level5")
@@ -24,6 +24,8 @@ _MODIFY_AND_CUTOFF = {
 }
 _EXPLANATION = re.compile(rb"^[ \t]*Defines the [^\r\n]*", re.MULTILINE)
 """The lines with which EMDAR's own description explains its sample profile."""
+_TIGHT_COLON = re.compile(rb"\b(level\d|detect|modify|cutoff|floor):(?=\S)")
+"""After a bare key, JavaScript needs no space, but YAML does."""
 
 
 class LevelRule(Settings):
@@ -67,12 +69,12 @@ def read_profile(name: str, context: Context | None) -> Profile:
     path, problems = local_file(name, context.folder), list[Problem]()
     if not path.is_file():
         raise GemsError(f"there is no file {path}; name one, or give level1 to level5 here")
-    content = read_limited(path)
-    data = parse_document(Source(name, _EXPLANATION.sub(b"", content)), problems)
+    content = _TIGHT_COLON.sub(rb"\1: ", _EXPLANATION.sub(b"", read_limited(path)))
+    data = parse_document(Source(str(path), content), problems)
     try:
         profile = validated(Profile, data, context, ())
     except GemsError as error:
-        unplaced = (Problem(p.message, p.location, name) for p in error.problems)
+        unplaced = (Problem(p.message, p.location, str(path)) for p in error.problems)
         placed = (locate(problem, data) for problem in error.problems)
         problems += [p if p.file else q for p, q in zip(placed, unplaced, strict=True)]
     if problems:
@@ -116,4 +118,4 @@ class Profiles(Settings):
     @model_validator(mode="before")
     @classmethod
     def _in_any_spelling(cls, data: object) -> object:
-        return {band_key(k): v for k, v in data.items()} if isinstance(data, Mapping) else data
+        return by_band(data) if isinstance(data, Mapping) else data

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gems_des.scenario.fields import AnyCase, Settings, listed
-from gems_des.scenario.space_words import Band, Percent, Plane
+from gems_des.scenario.space_words import Band, Percent, Plane, by_band
 
 type Curve = tuple[tuple[float, float], ...]
 
@@ -72,13 +72,15 @@ class System(Settings):
         if not isinstance(data, Mapping):
             return data
         given = {"planes": _ALL_ROUND} | dict(data)
+        if isinstance(emits := data.get("emits", {}), Mapping):
+            given["emits"] = by_band(emits)
         try:
             ready = READY_PROFILES[_READY_WORDS.parse(data.get("profile"))]
         except ValueError:
             return given  # The field reports a wrong name, at its own line.
         del given["profile"]
-        if isinstance(emits := data.get("emits", {}), Mapping):
-            given["emits"] = ready["emits"] | dict(emits)
+        if isinstance(emits, Mapping):
+            given["emits"] = ready["emits"] | given["emits"]
         return given | {key: value for key, value in ready.items() if key not in {*data, "emits"}}
 
     @model_validator(mode="after")

@@ -1,8 +1,9 @@
 """The words and quantities that the settings of space share."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from gems_des.errors import Location
 from gems_des.scenario.fields import AnyCase
@@ -36,6 +37,16 @@ def band_key(key: str | int) -> str | int:
     with suppress(ValueError):
         return _BAND_WORDS.parse(key)
     return key
+
+
+def by_band(values: Mapping[Any, Any]) -> dict[str | int, Any]:
+    """`values` under each band's own spelling. Raises ValueError if two keys mean one band."""
+    spelled: dict[str | int, Any] = {}
+    for key, value in values.items():
+        if (band := band_key(key)) in spelled:
+            raise ValueError(f"the band {band} is given twice, the second time as '{key}'")
+        spelled[band] = value
+    return spelled
 
 
 def respelled(location: Location) -> Location:

@@ -32,8 +32,13 @@ def _problems(model: type[BaseModel], error: ValidationError, at: Location) -> I
     messages = [_message(model, detail) for detail in details]
     for detail, message in zip(details, messages, strict=True):
         location = detail["loc"]
+        cause = detail.get("ctx", {}).get("error")
+        if isinstance(cause, GemsError) and cause.problems[0].file:
+            yield from cause.problems  # They are in a file that this value names.
         # A misspelt key is one mistake, not an unknown key and a missing one.
-        if detail["type"] != "missing" or not any(f"mean '{location[-1]}'" in m for m in messages):
+        elif detail["type"] != "missing" or not any(
+            f"mean '{location[-1]}'" in m for m in messages
+        ):
             yield Problem(message, (*at, *(key for key in location if key != "[key]")))
 
 
