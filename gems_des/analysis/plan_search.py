@@ -99,7 +99,7 @@ class Search:
         return [self._shifted(chain, side) for chain in self.among(cells, _NEAR_MISS)]
 
     def among(self, cells: Sequence[int] | Ints, share: float = 1.0) -> list[Chain]:
-        """The best chains through these cells, down to a `share` of each band's lowest frequency."""
+        """The best chains through these cells, down to a `share` of each band's lowest."""
         signals = self._signals(cells, share * self.request.min_frequency_mhz)
         most_hops = min(self.request.max_relays, len(cells)) + 1
         return [

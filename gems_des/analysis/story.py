@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import pairwise, permutations
+from itertools import groupby, pairwise, permutations
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,14 +13,16 @@ import polars as pl
 from gems_des.analysis.explain_terms import number
 from gems_des.analysis.explaining import Explanation, explain
 from gems_des.analysis.jamming import jammers_at
-from gems_des.analysis.passage import passage
+from gems_des.analysis.passage import Passage, passage
 from gems_des.analysis.plan_threats import Hearing, hearing_text
 from gems_des.errors import GemsError, suggest
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.replay import Replay
 from gems_des.scenario.traffic import REPLY_SUFFIX
 
-_LEG = ("sender", "receiver", "start_s", "end_s", "outcome", "held_from_s")
+type Link = tuple[str, str]
+
+_SENDING = ("sender", "start_s", "end_s", "outcome", "held_from_s")
 _BLAME = {"ok": 1, "jammed": 10**3}
 _WORSE_THAN_JAMMED = 10**6
 _CAUSES = {
@@ -76,7 +79,7 @@ def story(replay: Replay, message: int, flow: str | None = None) -> Story:
     way = passage(replay, message if flow is None else _id_of(replay, flow, message))
     row = way.message
     title = f"Message {row['message']} ({row['flow']} {row['number']}), {row['source']} to "
-    steps = tuple(_Teller(replay, row).steps(way.legs))
+    steps = tuple(sorted(_Teller(replay, way).steps(), key=lambda step: step.start_s))
     return Story(row, title + (row["destination"] or "all"), _verdict(row), steps, replay)
 
 
@@ -109,25 +112,29 @@ def _verdict(row: dict[str, Any]) -> str:
 
 
 class _Teller:
-    def __init__(self, replay: Replay, row: dict[str, Any]) -> None:
-        self._replay, self._row = replay, row
-        self._end_s = replay.end_s if row["finished_s"] is None else row["finished_s"]
-        self._changes = replay.table("link_changes", end_s=self._end_s)
-        self._spells = replay.table("detections", row["created_s"], self._end_s)
+    def __init__(self, replay: Replay, way: Passage) -> None:
+        self._replay, self._way, self._row = replay, way, way.message
+        finished_s = way.message["finished_s"]
+        self._end_s = replay.end_s if finished_s is None else finished_s
+        self._changes = replay.table("link_changes", end_s=way.until_s)
+        self._spells = replay.table("detections", way.message["created_s"], way.until_s)
 
-    def steps(self, legs: pl.DataFrame) -> Iterator[Step]:
-        row = self._row
-        for sender, receiver, start_s, end_s, outcome, held_s in legs.select(_LEG).iter_rows():
+    def steps(self) -> Iterator[Step]:
+        row, legs = self._row, self._way.legs
+        # One transmission of a flood may reach several.
+        sendings = legs.group_by(_SENDING, maintain_order=True).agg("receiver")
+        for sender, start_s, end_s, outcome, held_s, receivers in sendings.iter_rows():
             yield from self._hold(sender, held_s, start_s)
-            yield self._leg(sender, receiver, start_s, end_s, outcome)
-        yield from self._hold(row["last_at"], max([row["created_s"], *legs["end_s"]]), self._end_s)
+            yield self._leg(sender, ", ".join(filter(None, receivers)), start_s, end_s, outcome)
+        if not self._way.is_flood or legs.is_empty():
+            yield from self._hold(
+                row["last_at"], max([row["created_s"], *legs["end_s"]]), self._end_s
+            )
         cause = row["cause"] and _CAUSES.get(row["cause"], f"its link was {_words(row['cause'])}")
         text = f"{row['outcome'].capitalize()} at {row['last_at']}{f': {cause}' if cause else ''}"
         yield Step(self._end_s, self._end_s, row["outcome"], text)
 
-    def _leg(
-        self, sender: str, receiver: str | None, start_s: float, end_s: float, outcome: str
-    ) -> Step:
+    def _leg(self, sender: str, receiver: str, start_s: float, end_s: float, outcome: str) -> Step:
         if outcome == "handover":
             return Step(start_s, end_s, outcome, f"{sender} hands it to {receiver} within the site")
         text, fault = f"{sender} to {receiver or 'anyone in reach'}", None
@@ -153,41 +160,43 @@ class _Teller:
         """The time for which a transceiver had the message, split where its route came or went."""
         if end_s - start_s <= INSTANT_S:
             return
-        is_within = pl.col("time_s").is_between(start_s + INSTANT_S, end_s - INSTANT_S)
-        times_s = self._changes.filter(is_within)["time_s"].unique().sort()
-        step = None
-        for from_s, to_s in pairwise(
-            [start_s, *(times_s if self._row["waiting_s"] else ()), end_s]
-        ):
-            fault, state = self._break(holder, from_s) if self._row["waiting_s"] else (None, "ok")
-            if step and (step.fault or ())[:2] == (fault or ())[:2]:
-                step = step._replace(end_s=to_s)
-                continue
-            yield from [step] if step else ()
-            if fault:
+        breaks: list[tuple[float, Link | None, str]] = [(start_s, None, "ok")]
+        if self._row["waiting_s"]:
+            found = groupby(self._breaks(holder, start_s, end_s), itemgetter(1, 2))
+            breaks = [next(same) for _, same in found]
+        ends_s = [*(time_s for time_s, _, _ in breaks[1:]), end_s]
+        for (from_s, link, state), to_s in zip(breaks, ends_s, strict=True):
+            if link:
+                fault = Fault(*link, from_s)
                 why = f"{fault.sender} to {fault.receiver} is {self._why(fault, state)}"
-                step = Step(from_s, to_s, "waiting", f"Waits at {holder}: {why}", fault)
-            elif self._row["queued_s"]:
-                step = Step(from_s, to_s, "queued", f"Queues at {holder} behind other messages")
+                yield Step(from_s, to_s, "waiting", f"Waits at {holder}: {why}", fault)
+            elif self._row["waiting_s"] and not self._row["queued_s"]:
+                yield Step(from_s, to_s, "waiting", f"Waits at {holder} with no next hop")
             else:
-                step = Step(from_s, to_s, "waiting", f"Waits at {holder} for its router")
-        yield from [step] if step else ()
+                yield Step(from_s, to_s, "queued", f"Queues at {holder} behind other messages")
 
-    def _break(self, holder: str, time_s: float) -> tuple[Fault | None, str]:
-        """The first link that is down on the route that comes nearest to working, and its state."""
-        known = self._changes.filter(pl.col("time_s") <= time_s + INSTANT_S)
-        states = {(s, r): state for _, s, r, state in known.iter_rows()}
+    def _breaks(
+        self, holder: str, start_s: float, end_s: float
+    ) -> Iterator[tuple[float, Link | None, str]]:
+        """At each change, the first broken link of the route that comes nearest to working."""
         sites: dict[tuple[str, str], list[str]] = {}
-        for name, unit in self._replay.scenario_at(time_s).units.items():
+        for name, unit in self._replay.scenario_at(start_s).units.items():
             if unit.site and unit.active:
                 sites.setdefault((unit.side, unit.site), []).append(name)
-        states |= {pair: "ok" for mates in sites.values() for pair in permutations(mates, 2)}
-        route = self._fixed_step(holder) or _likeliest(states, holder, self._row["destination"])
-        for link in pairwise(route):
-            if states.get(link) != "ok":
-                state = states.get(link) or explain(self._replay, *link, time_s).state
-                return Fault(*link, time_s), state
-        return None, "ok"
+        mates = {pair: "ok" for names in sites.values() for pair in permutations(names, 2)}
+        known = self._changes.filter(pl.col("time_s") < end_s - INSTANT_S)
+        moments: dict[float, list[tuple[str, str, str]]] = {start_s: []}
+        for time_s, sender, receiver, state in known.iter_rows():
+            at_s = start_s if time_s <= start_s + INSTANT_S else time_s
+            moments.setdefault(at_s, []).append((sender, receiver, state))
+        states: dict[Link, str] = {}
+        for time_s, changes in moments.items():
+            states |= {(sender, receiver): state for sender, receiver, state in changes} | mates
+            route = self._fixed_step(holder) or _likeliest(states, holder, self._row["destination"])
+            link = next((link for link in pairwise(route) if states.get(link) != "ok"), None)
+            if link and link not in states:  # It has never been in range.
+                states[link] = explain(self._replay, *link, time_s).state
+            yield time_s, link, states[link] if link else "ok"
 
     def _fixed_step(self, holder: str) -> tuple[str, ...]:
         name, traffic = self._row["flow"], self._replay.scenario.traffic
@@ -217,9 +226,7 @@ class _Teller:
         ]
 
 
-def _likeliest(
-    states: dict[tuple[str, str], str], source: str, goal: str | None
-) -> tuple[str, ...]:
+def _likeliest(states: dict[Link, str], source: str, goal: str | None) -> tuple[str, ...]:
     """The route with the fewest broken links, then jammed ones, then hops; or the direct one."""
     onward: dict[str, list[tuple[str, int]]] = {}
     for (sender, receiver), state in states.items():
