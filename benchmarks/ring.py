@@ -1,4 +1,4 @@
-"""The relay workload: radios in a ring, each the source of a Poisson flow and busy 35% of the time."""
+"""The relay workload: radios in a ring, each with a Poisson flow and busy 35% of the time."""
 
 import math
 from dataclasses import dataclass

@@ -16,9 +16,7 @@ from gems_des.replay.replay import Replay
 from gems_des.scenario.changes import changed, path_of
 from gems_des.scenario.quantities import TIME
 from gems_des.simulation import Simulation
-
-_WITH_THE_TIMELINE = -1
-"""The beat of an input that joins the timeline's changes, before the physics sees any of them."""
+from gems_des.simulation.kept_inputs import WITH_THE_TIMELINE
 
 
 def fork(
@@ -80,7 +78,7 @@ def _inputs(parent: Replay, time_s: float, values: Mapping[str, object]) -> pl.D
     is_now = pl.col("time_s") >= time_s - INSTANT_S
     # A routing choice of this instant was made for a world that the fork is about to change.
     kept = parent.table("inputs", end_s=time_s).filter(~is_now | (pl.col("kind") != "route"))
-    beat = max(kept.filter(is_now)["beat"], default=_WITH_THE_TIMELINE)
+    beat = max(kept.filter(is_now)["beat"], default=WITH_THE_TIMELINE)
     change = (time_s, beat, "set", to_json(values).decode())
     return pl.concat([kept, pl.DataFrame([change], kept.schema, orient="row")])
 

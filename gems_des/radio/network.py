@@ -60,7 +60,7 @@ class Network:
     def touch(self, *names: str) -> None:
         """Have these units looked at again, once all of this instant's changes are in."""
         if names and not self._stale:
-            self._clock.defer(Phase.REFRESH, self.refresh)
+            self._clock.defer(Phase.REFRESH, self.refresh, key="~")
         self._stale.update(names)
 
     def refresh(self) -> None:

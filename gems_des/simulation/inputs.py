@@ -1,10 +1,8 @@
 """What users' Python or a live operator did to a run: keeping it, and doing it again."""
 
-import json
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from functools import partial
 
-import polars as pl
 from pydantic_core import to_json
 
 from gems_des.clock import Phase, Steps
@@ -19,6 +17,14 @@ from gems_des.scenario.relations import side_problems
 from gems_des.scenario.traffic import Send
 from gems_des.scenario.validation import validated
 from gems_des.simulation.actions import Stage
+from gems_des.simulation.kept_inputs import (
+    WITH_THE_TIMELINE,
+    Kept,
+    KeptNote,
+    KeptRoute,
+    KeptSend,
+    KeptSet,
+)
 from gems_des.world import World
 
 
@@ -33,9 +39,13 @@ class Inputs:
         self._network, self._stage = network, stage
 
     def set(self, values: Mapping[str, object]) -> None:
-        changes = self._world.set(values, "input")
-        self._keep("set", {path_of(c.name, ".".join(map(str, c.fields))): c.value for c in changes})
+        self._change(values)
         self._network.refresh()
+
+    def _change(self, values: Mapping[str, object], beat: int | None = None) -> None:
+        changes = self._world.set(values, "input")
+        made = {path_of(c.name, ".".join(map(str, c.fields))): c.value for c in changes}
+        self._keep("set", made, beat)
 
     def checked_send(self, settings: Mapping[str, object], flow: object) -> tuple[Send, str]:
         scenario = self._world.scenario
@@ -67,29 +77,37 @@ class Inputs:
 
         return choose
 
-    def _keep(self, kind: str, data: object) -> None:
-        self._clock.had_input = True
-        self._log.append((self._clock.now, self._clock.beat, kind, to_json(data).decode()))
+    def _keep(self, kind: str, data: object, beat: int | None = None) -> None:
+        if beat is None:
+            beat, self._clock.had_input = self._clock.beat, True
+        self._log.append((self._clock.now, beat, kind, to_json(data).decode()))
 
-    def repeat(self, inputs: pl.DataFrame) -> Steps:
+    def repeat(self, inputs: list[Kept]) -> Steps:
         """Give a run these inputs, each at the very point at which it first came."""
-        actions: dict[str, Callable[[Any], object]] = {
-            "set": self.set,
-            "send": lambda data: self.send(*self.checked_send(data["settings"], data["flow"])),
-            "note": lambda data: self.note(str(data)),
-        }
         clock = self._clock
-        for time_s, beat, kind, data in inputs.filter(pl.col("kind") != "route").iter_rows():
-            if time_s > clock.now + INSTANT_S or clock.phase != Phase.USERS:
-                yield clock.at(time_s, Phase.USERS)
-            while clock.beat < beat:
+        for given in inputs:
+            if isinstance(given, KeptRoute):
+                continue
+            if isinstance(given, KeptSet) and given.beat == WITH_THE_TIMELINE:
+                yield clock.at(given.time_s, Phase.CHANGES)
+                clock.defer(Phase.REFRESH, partial(self._change, given.data, given.beat))
+                continue
+            if given.time_s > clock.now + INSTANT_S or clock.phase != Phase.USERS:
+                yield clock.at(given.time_s, Phase.USERS)
+            while clock.beat < given.beat:
                 yield clock.next_beat()
-            actions[kind](json.loads(data))
+            match given:
+                case KeptSet():
+                    self.set(given.data)
+                case KeptSend():
+                    self.send(*self.checked_send(given.data["settings"], given.data["flow"]))
+                case KeptNote():
+                    self.note(given.data)
 
 
-def repeating_router(inputs: pl.DataFrame) -> Router | None:
+def repeating_router(inputs: list[Kept]) -> Router | None:
     """A router that makes the recorded choices, if there are any."""
-    rows = map(json.loads, inputs.filter(kind="route")["data"])
+    rows = (given.data for given in inputs if isinstance(given, KeptRoute))
     choices = {(row["message"], row["ask"]): row["next"] for row in rows}
     if not choices:
         return None

@@ -10,7 +10,7 @@ STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 @contextmanager
 def signals_put_off(wind_up: Callable[[], None]) -> Iterator[None]:
-    """The first signal calls `wind_up`, and is raised again after the block. A second acts at once."""
+    """A first signal calls `wind_up`, and comes again after the block. A second acts at once."""
     is_main = threading.current_thread() is threading.main_thread()
     handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS if is_main}
     handlers = {n: old for n, old in handlers.items() if old not in (None, signal.SIG_IGN)}

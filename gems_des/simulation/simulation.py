@@ -30,6 +30,7 @@ from gems_des.scenario.model import Scenario
 from gems_des.simulation.actions import Stage
 from gems_des.simulation.feeds import Feed
 from gems_des.simulation.inputs import Inputs, repeating_router
+from gems_des.simulation.kept_inputs import kept_inputs
 from gems_des.simulation.signals import signals_put_off
 from gems_des.simulation.triggers import Watch
 from gems_des.world import World
@@ -71,8 +72,8 @@ class Simulation:
             self.env = world.clock
             """A `simpy.Environment`, in seconds."""
             self._inputs = Inputs(world)
-            if inputs is not None:
-                router = repeating_router(inputs)
+            kept = [] if inputs is None else kept_inputs(inputs)
+            router = repeating_router(kept) or router
             self._network = Network(world, router and self._inputs.recording(router))
             self._emdar = Emdar(world) if scenario.space else None
             stage = Stage(world, self._network)
@@ -80,8 +81,7 @@ class Simulation:
             self.env.process(stage.timeline())
             for index in range(len(scenario.triggers)):
                 Watch(world, stage, self._network, self._emdar, index)
-            if inputs is not None:
-                self.env.process(self._inputs.repeat(inputs))
+            self.env.process(self._inputs.repeat(kept))
             self._awaited: dict[int, Event] = {}
             self._is_stopping = self._has_ended = self._awaits_outcomes = False
             self._output = output

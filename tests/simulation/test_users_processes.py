@@ -159,3 +159,14 @@ def test_advancing_in_steps_with_snapshots_changes_nothing():
         sim.advance(until_s)
         assert sim.snapshot().end_s == until_s
     assert gems_des.compare(sim.run(), gems_des.run(settings)).parting is None
+
+
+def test_a_fork_that_undoes_the_timelines_change_breaks_no_hop():
+    timeline = [{"at": 0.5, "note": "now"}, {"at": 0.5, "set": {"buzz.active": True}}]
+    parent = played(traffic={"f": flow("a", "b")}, timeline=timeline)
+    fork = gems_des.fork(parent, 0.5, {"buzz.active": False})
+    assert (parent.hops["outcome"].to_list(), fork.hops["outcome"].to_list()) == (
+        ["jammed"],
+        ["ok"],
+    )
+    assert gems_des.verify(fork) is None
