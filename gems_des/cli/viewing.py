@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from gems_des.cli.options import OUTPUT, Force, ReplayPath, load_subject
+from gems_des.cli.running import new_replay_path
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ Side = Annotated[
 
 
 def view(
-    subject: Annotated[str, Parameter(help="A replay or a scenario.")],
+    subject: Annotated[str, Parameter(help="A replay, a scenario or a study's folder.")],
+    other: Annotated[Path | None, Parameter(help="A second replay, to show beside it.")] = None,
     /,
     *,
     side: Side = None,
@@ -43,7 +45,10 @@ def view(
     if address == "0.0.0.0" and not allow_host:
         raise GemsError("--address 0.0.0.0 needs --allow-host, with the name that others will type")
     is_private = address in (LOOPBACK, "localhost") and not allow_host
-    title, routes = _routes(subject, side, is_private=is_private)
+    if other or _means_folder(subject):
+        title, routes = _study_routes(subject, other, side, is_private=is_private)
+    else:
+        title, routes = _routes(subject, side, is_private=is_private)
     server, url = listen(routes, title, port, address, allow_host)
     say(f"Serving at {url}/ (Ctrl+C stops it)")
     if not no_browser:
@@ -56,15 +61,41 @@ def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, R
     """The title and the pages of whatever `subject` is."""
     from gems_des.replay.replay import Replay
     from gems_des.simulation import run
-    from gems_des.views.application import Application, Showing
+    from gems_des.views.application import Showing
+    from gems_des.views.what_if import forkable_application
 
     found = load_subject(subject)
     replay = found if isinstance(found, Replay) else run(found)
     showing, allowed = Showing(replay), _allowed(replay, side)
     keeps_notes = is_private and replay.path is not None
+    new_path = new_replay_path if is_private else None
     return replay.header.name, {
-        "/": lambda: Application(showing, allowed, keeps_notes=keeps_notes).shell
+        "/": lambda: forkable_application(showing, new_path, allowed, keeps_notes=keeps_notes).shell
     }
+
+
+def _means_folder(subject: str) -> bool:
+    from gems_des.analysis.study_folder import is_study
+    from gems_des.scenario.bundled import bundled_scenarios
+
+    return is_study(subject) if subject in bundled_scenarios() else Path(subject).is_dir()
+
+
+def _study_routes(
+    subject: str, other: Path | None, side: str | None, *, is_private: bool
+) -> tuple[str, Routes]:
+    """The title and the pages of a study, or of two replays side by side."""
+    from gems_des.analysis.comparing import compare
+    from gems_des.views.compare_page import compare_application
+    from gems_des.views.study_site import StudySite
+
+    if side is not None:
+        raise GemsError("a study or a comparison shows the whole truth; --side needs one replay")
+    if other:
+        comparison = compare(subject, other)
+        return "Compare", {"/": lambda: compare_application(comparison, [subject, str(other)])}
+    site = StudySite(subject, new_replay_path if is_private else None)
+    return site.title, {"/": site.page}
 
 
 def _allowed(replay: Replay, side: str | None) -> list[Viewpoint]:

@@ -2,6 +2,7 @@
 
 from gems_des.views.analysis_page import ANALYSIS
 from gems_des.views.console import CONSOLE
+from gems_des.views.map_page import MAP
 from gems_des.views.page import Page
 
-PAGES: list[Page] = [CONSOLE, ANALYSIS]
+PAGES: list[Page] = [MAP, CONSOLE, ANALYSIS]

@@ -6,7 +6,15 @@ const PLOT_COLOURS = {
   card: ["background-fill", "border-fill"],
   line: ["outline-line", "grid-line", "axis-line", "major-tick-line", "minor-tick-line"],
   muted: ["major-label-text", "axis-label-text"],
-  ink: ["text", "title-text", "label-text"],
+  ink: ["text", "title-text", "label-text", "bar-line"],
+}
+const PANEL_COLOURS = {
+  card: ["background"],
+  well: ["surface"],
+  line: ["secondary"],
+  ink: ["background-text", "surface-text", "secondary-text"],
+  accent: ["primary"],
+  "on-accent": ["primary-text"],
 }
 
 function applyTheme(name, themes) {
@@ -15,9 +23,9 @@ function applyTheme(name, themes) {
   for (const [role, colour] of Object.entries(themes[name])) {
     style.setProperty(`--${role}`, colour)
     for (const part of PLOT_COLOURS[role] ?? []) style.setProperty(`--bk-${part}-color`, colour)
+    for (const part of PANEL_COLOURS[role] ?? []) style.setProperty(`--design-${part}-color`, colour)
   }
   style.setProperty("--font", "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif")
-  style.setProperty("--background-color", themes[name].card)
   Object.assign(document.body.style, {margin: 0, background: "var(--page)", color: "var(--ink)"})
 }
 

@@ -201,7 +201,7 @@ export function render({model, view}) {
     iconButton("Next event (→)", ICONS.nextEvent, () => act.event(1)),
     iconButton("Next moment (Page Down)", ICONS.nextMoment, () => act.moment(1)),
     h("div.clock", {role: "timer"}, now, total),
-    ...[speed, loop, caption, addNote],
+    ...[speed, loop, caption, addNote, model.get_child("tools")],
   )
   return h("div.bar.card", {}, controls, strip.el, note.form)
 }

@@ -21,7 +21,7 @@ from secrets import token_hex
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
+from panel.custom import Children, JSComponent
 
 from gems_des.errors import GemsError
 from gems_des.replay.annotating import Edit
@@ -46,6 +46,7 @@ class Transport(JSComponent):
     )
     moments = param.Dict({}, doc="Lists of moments as dictionaries, by viewpoint key.")
     viewpoint = param.String("truth", doc="Whose moments are on show. A side's hide the future.")
+    tools = Children(doc="Further buttons, for the end of the bar.")
     notes_kept = param.String(
         "", doc="Where a trainer's notes are saved, in words. If empty, none can be added."
     )
