@@ -1,0 +1,10 @@
+"""Two replays on one playhead: `panel serve dashboards/compare.py --args A.gems B.gems`."""
+
+import sys
+
+from gems_des import compare
+from gems_des.views.compare_page import compare_application, or_notice
+
+usage = "Name two replays: panel serve dashboards/compare.py --args A.gems B.gems"
+page = or_notice(sys.argv[1:], 2, usage, lambda *files: compare_application(compare(*files), files))
+page.servable("Compare")
