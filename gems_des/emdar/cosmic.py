@@ -6,7 +6,7 @@ from simpy.events import Event, Process
 from gems_des.clock import Clock, Steps
 from gems_des.physics.compiled import Records
 from gems_des.physics.emdar_noise import MOST_NEW, cosmic
-from gems_des.physics.emdar_records import BLIP
+from gems_des.replay.space_buffer import InPlace
 
 
 class Cosmic:
@@ -15,20 +15,18 @@ class Cosmic:
         self.held: dict[int, None] = {}
         """The ids of the detections whose processes are alive, oldest first."""
         self._cycle_ends: dict[int, Event] = {}
-        self._blips = np.empty(0, BLIP)
         self._holds = np.empty((MOST_NEW * len(vessels), 2), np.int64)
 
-    def show(self, time_s: float, cycle: int) -> Records:
-        """A cycle's blips, held and new. They are valid until the next call."""
+    def show(self, time_s: float, cycle: int, buffer: InPlace) -> Records:
+        """A cycle's blips, held and new. They are written in the buffer's room."""
         held, clock = np.fromiter(self.held, np.int64, len(self.held)), self._clock
-        if len(self._blips) < (most := len(held) + len(self._holds)):
-            self._blips = np.empty(2 * most, BLIP)
-        shown, holding = cosmic(time_s, cycle, self._vessels, held, self._blips, self._holds)
+        blips = buffer.room(len(held) + len(self._holds))
+        shown, holding = cosmic(time_s, cycle, self._vessels, held, blips, self._holds)
         for detection, last_cycle in self._holds[:holding].tolist():
             if last_cycle not in self._cycle_ends:
                 self._cycle_ends[last_cycle] = Event(clock)
             Process(clock, self._hold(detection, self._cycle_ends[last_cycle]))
-        return self._blips[:shown]
+        return blips[:shown]
 
     def end_cycle(self, cycle: int) -> None:
         if ended := self._cycle_ends.pop(cycle, None):

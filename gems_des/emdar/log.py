@@ -21,13 +21,13 @@ class Log:
     def __init__(self, world: World, sky: Sky) -> None:
         recorder, self._clock, count = world.recorder, world.clock, len(sky.names)
         labels = {"observer": sky.names, "band": BANDS}
-        self.blips = recorder.packed(
+        self.blips = recorder.in_place(
             "blips",
             BLIP,
             labels | {"array": ARRAYS, "origin": ORIGINS},
             partial(_with_sources, sky.sources),
         )
-        self.unseen = recorder.packed(
+        self.unseen = recorder.in_place(
             "unseen", UNSEEN, labels | {"source": sky.names, "reason": FATES}
         )
         self.tallies = np.zeros((count, count), TALLY)
@@ -37,8 +37,9 @@ class Log:
         recorder.unfinished.append(self._add_totals)
 
     def add_false_alarms(self, blips: Records) -> None:
-        self.blips.extend(blips)
+        """Take these first rows of the room in `blips`."""
         self._false_alarms += np.bincount(blips["observer"], minlength=len(self._false_alarms))
+        self.blips.take(len(blips))
 
     def _add_totals(self) -> None:
         for observer, tallies in enumerate(self.tallies):

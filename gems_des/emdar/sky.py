@@ -1,6 +1,7 @@
 """Space's settings as the arrays that the kernels read, kept up to date."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -103,8 +104,9 @@ def emission_of(vessel: Vessel) -> Floats:
     """What its systems emit together, by plane and band."""
     total = np.zeros((len(PLANES), len(BANDS)))
     for _, system in sorted(vessel.systems.items()):
-        shares = np.array([dict[str, float](system.planes).get(p, 0.0) for p in PLANES]) / 100
-        emits = np.array([dict[str, float](system.emits).get(b, 0.0) for b in BANDS])
+        planes, bands = cast("tuple[dict[str, float], ...]", (system.planes, system.emits))
+        shares = np.array([planes.get(plane, 0.0) for plane in PLANES]) / 100
+        emits = np.array([bands.get(band, 0.0) for band in BANDS])
         total += np.outer(shares, emits * system.percent / 100)
     return np.minimum(total, GREATEST_EMISSION)
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
-
 from gems_des.clock import Phase, Steps
 from gems_des.emdar.cosmic import Cosmic
 from gems_des.emdar.log import Log
@@ -14,7 +12,6 @@ from gems_des.physics.compiled import Records
 from gems_des.physics.emdar import ARRAYS, BANDS
 from gems_des.physics.emdar_cycle import observe, place
 from gems_des.physics.emdar_noise import inject
-from gems_des.physics.emdar_records import BLIP, UNSEEN
 from gems_des.replay.buffers import TIME_DECIMALS
 from gems_des.world import World
 
@@ -46,8 +43,7 @@ class Emdar:
         self._cosmic = Cosmic(world.clock, sky.vessels)
         rows_each = len(BANDS) * max(1, len(sky.names))
         self._batch = max(1, _BATCH_ROWS // rows_each)
-        self._blips = np.empty(self._batch * rows_each, BLIP)
-        self._unseen = np.empty(self._batch * rows_each, UNSEEN)
+        self._batch_rows = self._batch * rows_each
         self._latest: list[Records] = []
         self._clock.process(self._cycles())
 
@@ -87,22 +83,23 @@ class Emdar:
         place(time_s, sky.legs, sky.areas, vessels, sky.glare)
         self._latest.clear()
         for first in range(0, len(vessels), self._batch):
+            blips, unseen = log.blips.room(self._batch_rows), log.unseen.room(self._batch_rows)
             shown, lost = observe(
                 time_s, cycle, first, min(first + self._batch, len(vessels)),
                 vessels, sky.bodies, sky.areas, sky.glare, sky.profiles,
-                log.tallies, self._blips, self._unseen,
+                log.tallies, blips, unseen,
             )  # fmt: skip
-            log.blips.extend(self._blips[:shown])
-            log.unseen.extend(self._unseen[:lost])
             if self.on_cycle and shown:
-                self._latest.append(self._blips[:shown].copy())
+                self._latest.append(blips[:shown].copy())
+            log.blips.take(shown)
+            log.unseen.take(lost)
 
     def _add_noise(self, time_s: float, cycle: int) -> None:
         sky = self._sky
         if sky.space.cosmic:
-            self._log.add_false_alarms(self._cosmic.show(time_s, cycle))
+            self._log.add_false_alarms(self._cosmic.show(time_s, cycle, self._log.blips))
         self._cosmic.end_cycle(cycle)
         if len(sky.injections):
-            blips = np.empty(len(sky.injections), BLIP)
+            blips = self._log.blips.room(len(sky.injections))
             shown = inject(time_s, cycle, sky.vessels, sky.injections, blips)
             self._log.add_false_alarms(blips[:shown])

@@ -73,9 +73,12 @@ class Packed:
             if len(self) >= CHUNK_ROWS:
                 self._on_full(self)
 
-    def frame(self) -> pl.DataFrame:
+    def _records(self) -> Records:
         # A profiler, such as a Dask worker's, can keep a view alive, and then no row fits.
-        records = np.frombuffer(bytes(self._data), self.dtype)
+        return np.frombuffer(bytes(self._data), self.dtype)
+
+    def frame(self) -> pl.DataFrame:
+        records = self._records()
         frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
         if self._derive:
             frame = self._derive(frame)

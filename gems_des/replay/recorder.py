@@ -10,6 +10,7 @@ from gems_des.replay.buffers import CHUNK_ROWS, Packed, Rows
 from gems_des.replay.chunks import Chunk, held_chunk
 from gems_des.replay.manifest import Header, Parent
 from gems_des.replay.replay import Replay
+from gems_des.replay.space_buffer import InPlace
 from gems_des.replay.writer import Writer
 from gems_des.scenario.model import Scenario
 
@@ -38,6 +39,16 @@ class Recorder:
         derive: Callable[[pl.DataFrame], pl.DataFrame] | None = None,
     ) -> Packed:
         self._buffers[table] = buffer = Packed(table, dtype, labels, derive, self._flush)
+        return buffer
+
+    def in_place(
+        self,
+        table: str,
+        dtype: Any,
+        labels: Mapping[str, Sequence[str]],
+        derive: Callable[[pl.DataFrame], pl.DataFrame] | None = None,
+    ) -> InPlace:
+        self._buffers[table] = buffer = InPlace(table, dtype, labels, derive, self._flush)
         return buffer
 
     def flush_full(self) -> None:

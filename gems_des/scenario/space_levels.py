@@ -22,8 +22,8 @@ _MODIFY_AND_CUTOFF = {
     "radio": ((80, 300), (55, 250), (30, 160), (12, 76), (4, 29)),
     "magnetic": ((90, 250), (60, 230), (32, 150), (14, 80), (5, 36)),
 }
-_EXPLANATION = re.compile(rb"^[ \t]*Defines the [^\r\n]*", re.MULTILINE)
-"""The lines with which EMDAR's own description explains its sample profile."""
+_EXPLANATION = re.compile(rb"(?:^[ \t]*Defines the |//)[^\r\n]*", re.MULTILINE)
+"""The lines with which EMDAR's description explains its sample, and JavaScript's comments."""
 _TIGHT_COLON = re.compile(rb"\b(level\d|detect|modify|cutoff|floor):(?=\S)")
 """After a bare key, JavaScript needs no space, but YAML does."""
 

@@ -101,6 +101,7 @@ def test_a_bad_change_in_mid_run_is_refused(load, values, words):
         json.dumps(LEVELS).encode(),
         json.dumps(LEVELS, indent="\t").encode("utf-8-sig"),
         BARE_KEYS.encode(),
+        b"// Infrared\n" + BARE_KEYS.replace("501,", "501, // wide").encode(),
         BARE_KEYS.replace(" ", "").encode(),
         BARE_KEYS.encode("utf-16"),
         BARE_KEYS.replace("300\n", "300\nDefines the cutoff (in grids)\n")
