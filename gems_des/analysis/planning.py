@@ -175,9 +175,12 @@ class Plans(Sequence[Plan]):
         ).drop("run")
 
     @property
-    def distance_km(self) -> float:
-        request, units = self.request, self.request.moment.settings.units
-        return math.dist(units[request.source].position_km, units[request.destination].position_km)
+    def title(self) -> str:
+        request, moment = self.request, self.request.moment
+        ends = request.source, request.destination
+        apart_km = math.dist(*(moment.settings.units[name].position_km for name in ends))
+        when = f" at {moment.time_s:g} s" if moment.time_s else ""
+        return f"{request.source} to {request.destination}{when}, {apart_km:.3g} km"
 
     @cached_property
     def obstacles(self) -> tuple[str, ...]:

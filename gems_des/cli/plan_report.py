@@ -19,7 +19,7 @@ def print_obstacles(plans: Plans, format: str) -> None:
         show(plans.table, format)
         note("\n".join(("No plan. What stands in the way:", *plans.obstacles)))
         return
-    headline(_title(plans), "no plan", "red")
+    headline(plans.title, "no plan", "red")
     section("What stands in the way")
     columns([("-", obstacle) for obstacle in plans.obstacles])
 
@@ -29,7 +29,7 @@ def print_plans(plans: Plans, choice: int, format: str, table: str) -> None:
     if format != "table":
         show(_frame(plans, chosen, table), format)
         return
-    headline(_title(plans), f"{len(plans)} plan{'s' if len(plans) > 1 else ''}", "green")
+    headline(plans.title, f"{len(plans)} plan{'s' if len(plans) > 1 else ''}", "green")
     paragraph(f"Every hop keeps a margin above {plans.request.margin:g}.")
     section()
     columns(
@@ -71,12 +71,6 @@ def print_confirmation(chosen: Plan, run: Confirmation, output: Path, format: st
     section()
     for text, style in lines:
         paragraph(text, style=style)
-
-
-def _title(plans: Plans) -> str:
-    request = plans.request
-    when = f" at {request.moment.time_s:g} s" if request.moment.time_s else ""
-    return f"{request.source} to {request.destination}{when}, {number(plans.distance_km)} km"
 
 
 def _sensors(plan: Plan) -> str:

@@ -4,5 +4,6 @@ from gems_des.views.analysis_page import ANALYSIS
 from gems_des.views.console import CONSOLE
 from gems_des.views.map_page import MAP
 from gems_des.views.page import Page
+from gems_des.views.why_page import WHY
 
-PAGES: list[Page] = [MAP, CONSOLE, ANALYSIS]
+PAGES: list[Page] = [MAP, CONSOLE, ANALYSIS, WHY]
