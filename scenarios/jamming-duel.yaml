@@ -1,7 +1,7 @@
 # Two nets face each other across a lake. Red jams blindly, sweeping five channels; blue listens
 # first and then jams the very frequency that red uses. Things to try:
-#   gems run jamming-duel --set lance.follow.reaction=60    a slower hunter
-#   gems run jamming-duel --set blue-net.bandwidth=wide     a wide net suffers every step
+#   gems run jamming-duel --set lance.duty=null        a hunter that never rests
+#   gems run jamming-duel --set broom.sweep.dwell=30   a sweep slow enough to outlast the ttl
 name: Jamming duel
 description: A sweeping jammer only delays one net, while a hunting jammer stifles the other.
 duration: 8 min

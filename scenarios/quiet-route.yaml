@@ -1,7 +1,7 @@
 # The crest gives a relay its reach, and shows it to the enemy. The `quietest` route keeps to the
 # low ground behind the ridge, at the price of more hops. Things to try:
 #   gems exposure quiet-route                    who would be heard, if they spoke
-#   gems run quiet-route --set crest.power=2     a quieter crest
+#   gems run quiet-route --set crest.power=3     a crest too quiet to confirm
 name: Quiet route
 description: The quietest route stays hidden, and the fastest gives the net away.
 duration: 10 min

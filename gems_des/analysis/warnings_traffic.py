@@ -11,7 +11,15 @@ from scipy.sparse.csgraph import dijkstra
 
 from gems_des.errors import Problem
 from gems_des.physics.compiled import INSTANT_S, Flags, Floats, Ints
-from gems_des.physics.radio import BLOCKED, CONFIRMED, LINK_STATES, OK, TRANSCEIVER, hop_time_s
+from gems_des.physics.radio import (
+    BLOCKED,
+    CONFIRMED,
+    LINK_STATES,
+    OFF_FREQUENCY,
+    OK,
+    TRANSCEIVER,
+    hop_time_s,
+)
 from gems_des.physics.routes import incoming, next_hops
 from gems_des.radio.field import Field
 from gems_des.radio.journey import Journey, Progress
@@ -192,10 +200,23 @@ class _Net:
         states = field.states[np.ix_(near, far)]
         merit = np.where(states >= BLOCKED, states, 0) - distances_km / (distances_km.max() + 1)
         row, column = np.unravel_index(merit.argmax(), merit.shape)
-        best = self._describe(int(near[row]), int(far[column]))
-        off = [names[r] for r in np.flatnonzero(self._side_of(source) & ~field.units["active"])]
-        hint = f", or switch '{off[0]}' on" if off else ""
-        return f"there is no route from '{names[source]}' to '{names[goal]}': {best}{hint}"
+        ends = int(near[row]), int(far[column])
+        best = self._describe(*ends) + self._idle_relay(*ends)
+        return f"there is no route from '{names[source]}' to '{names[goal]}': {best}"
+
+    def _idle_relay(self, sender: int, receiver: int) -> str:
+        """A word on a radio that stands in the gap, but is switched off or tuned elsewhere."""
+        units, states = self.field.units, self.field.states
+        places_km = units["x_km"] + 1j * units["y_km"]
+        reach_km = np.maximum(*(abs(places_km - places_km[end]) for end in (sender, receiver)))
+        is_idle = self._side_of(sender) & (states[sender] <= OFF_FREQUENCY)
+        candidates = np.flatnonzero(is_idle & (reach_km < reach_km[sender]))
+        if not len(candidates):
+            return ""
+        relay = candidates[reach_km[candidates].argmin()]
+        tuning = f"on {units['frequency_mhz'][relay]:g} MHz"
+        state = tuning if units["active"][relay] else "switched off"
+        return f". '{self.field.names[relay]}' lies between them, but is {state}"
 
     def _describe(self, sender: int, receiver: int) -> str:
         state, names = LINK_STATES[self.field.states[sender, receiver]], self.field.names

@@ -25,6 +25,7 @@ from gems_des.scenario.relations import relation_problems, side_problems
 from gems_des.scenario.schedule import Schedule
 from gems_des.scenario.space_words import respelled
 from gems_des.scenario.traffic import Send
+from gems_des.scenario.units import as_waypoint
 from gems_des.scenario.validation import validated
 from gems_des.terrain.grid import Terrain
 
@@ -49,7 +50,9 @@ def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, ob
                 if location[0] == "terrain":
                     grid = None
                     data = _without_other_sources(data, location)
-                data = patched(_spelled_out(scenario, data, location), location, value)
+                is_known = value is None and value_at(scenario, location) is not None
+                data = _spelled_out(scenario, _with_whole_waypoint(data, location), location)
+                data = patched(data, location, value, is_known=is_known)
         except GemsError as error:
             problems.append(Problem(str(error), (path,)))
     try:
@@ -69,6 +72,13 @@ def _spelled_out(scenario: Scenario, data: Mapping[str, Any], location: Location
     if isinstance(typed := value_at(data, at), Mapping):
         return patched(data, at, {respelled((*at, key))[-1]: v for key, v in typed.items()})
     return patched(data, at, value_at(scenario, at)) if at[-1] == "planes" else data
+
+
+def _with_whole_waypoint(data: Mapping[str, Any], location: Location) -> Any:
+    """A path to a waypoint's pause or speed finds it, though a bare position was typed."""
+    if location[-3:-2] != ("waypoints",) or location[-1] not in ("position", "pause", "speed"):
+        return data
+    return patched(data, location[:-1], as_waypoint(value_at(data, location[:-1])))
 
 
 def _without_other_sources(data: Mapping[str, Any], location: Location) -> Any:

@@ -46,7 +46,8 @@ def changed(
             for location in resolve(path, context):
                 owner, fields = _owner(scenario, location)
                 draft = drafts[owner] if owner in drafts else value_at(scenario, owner)
-                drafts[owner] = patched(draft, fields, value)
+                is_known = value is None and value_at(scenario, location) is not None
+                drafts[owner] = patched(draft, fields, value, is_known=is_known)
                 touched.setdefault(owner, {})[fields] = path
         except GemsError as error:
             problems += [Problem(problem.message, (path,)) for problem in error.problems]

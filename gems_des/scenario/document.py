@@ -120,8 +120,16 @@ def parse_document(source: Source, problems: list[Problem]) -> Any:
 def _syntax_problem(source: Source, error: yaml.MarkedYAMLError) -> Problem:
     line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(source.lines) or 1)
     text = "".join(source.lines[line - 1 : line])
+    if text.startswith("```"):
+        return source.place(Problem("this is a Markdown fence, not YAML; remove both"), line)
+    for number in (line, line - 1):  # The parser may stumble only on the next line.
+        if "\N{NO-BREAK SPACE}" in "".join(source.lines[max(0, number - 1) : number]):
+            message = "this line has a no-break space, as pasted text may; retype its spaces"
+            return source.place(Problem(message), number)
     if "\t" in text[: len(text) - len(text.lstrip())]:
         return source.place(Problem("this line is indented with a tab; use spaces"), line)
+    if "nesting depth" in str(error.problem):  # The parser reads ahead, and can get there first.
+        return source.place(Problem(TOO_DEEP), line)
     began = (
         f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     )

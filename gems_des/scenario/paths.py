@@ -70,8 +70,12 @@ def split_name(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, 
     return None
 
 
-def patched(data: Any, location: Location, value: object) -> Any:
-    """A copy of `data` with `value` at `location`. None takes a key away."""
+def patched(data: Any, location: Location, value: object, *, is_known: bool = False) -> Any:
+    """A copy of `data` with `value` at `location`.
+
+    None takes a key away. One that is absent is put in, for validation to find, unless it
+    `is_known` to be a field that was left at its default.
+    """
     if not location:
         return value
     if isinstance(data, BaseModel):
@@ -81,14 +85,14 @@ def patched(data: Any, location: Location, value: object) -> Any:
         if not _is_index(index, data):
             raise GemsError(f"'{index}' is not a place in a list of {len(data)}; count from 0")
         items = list(data)
-        items[int(index)] = patched(items[int(index)], location[1:], value)
+        items[int(index)] = patched(items[int(index)], location[1:], value, is_known=is_known)
         return items
     data = copy(data) if isinstance(data, dict) else {}
     key, rest = _step(data, location)
-    if value is None and not rest and key in data:
-        del data[key]
+    if value is None and not rest and (is_known or key in data):
+        data.pop(key, None)
     else:
-        data[key] = patched(data.get(key), rest, value)
+        data[key] = patched(data.get(key), rest, value, is_known=is_known)
     return data
 
 

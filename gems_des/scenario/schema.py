@@ -6,14 +6,17 @@ it lets pass.
 
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS
+from gems_des.scenario.space_words import Band
 
 type Schema = dict[str, Any]
 
 EXTENDS = "A base scenario: a file, relative to this one, or a bundled scenario's name."
+_NULL = {"type": "null"}
 _IN_LISTS = frozenset(("Entry", "Trigger", "Condition", "Send", "Waypoint", "SpaceWaypoint"))
 """Lists are never merged, so their items are always whole."""
 
@@ -33,11 +36,15 @@ def json_schema() -> Schema:
     schema["properties"]["expect"]["additionalProperties"] = {
         "anyOf": [bounds, {"type": ["number", "string"]}]
     }
+    profiles = schema["$defs"]["Profiles"]
+    profiles["propertyNames"] = TypeAdapter[str](Band).json_schema()
+    profiles["additionalProperties"] = {"anyOf": profiles["properties"]["ir"]["anyOf"]}
     schema |= {"if": {"required": ["extends"]}, "else": _whole(schema)}
     # An heir gives only what differs from its base, and `null` takes a key away.
     for name, model in (("Scenario", schema), *schema["$defs"].items()):
         if name not in _IN_LISTS:
             model.pop("required", None)
+            model["type"] = ["object", "null"]
             for field in model["properties"].values():
                 _allow_null(field)
     return {"$schema": _Untitled.schema_dialect} | schema
@@ -55,12 +62,15 @@ def _whole(schema: Schema) -> Schema:
 
 
 def _allow_null(field: Schema) -> None:
+    """With no choice of schemas if it can be helped, since that makes an editor's message vague."""
     if isinstance(field.get("additionalProperties"), dict):
         _allow_null(field["additionalProperties"])
-    if kinds := field.get("type"):
+    choices = [choice for choice in field.get("anyOf", ()) if choice != _NULL]
+    if len(choices) == 1:
+        del field["anyOf"]
+        field |= choices[0]
+        _allow_null(field)
+    elif choices:
+        field["anyOf"] = [*choices, _NULL]
+    elif kinds := field.get("type"):
         field["type"] = sorted({*([kinds] if isinstance(kinds, str) else kinds), "null"})
-        return
-    if "$ref" in field:
-        field["anyOf"] = [{"$ref": field.pop("$ref")}]
-    if "anyOf" in field and {"type": "null"} not in field["anyOf"]:
-        field["anyOf"].append({"type": "null"})

@@ -38,7 +38,7 @@ class Waypoint(Settings):
     )
 
 
-def _as_waypoint(value: object) -> object:
+def as_waypoint(value: object) -> object:
     is_bare = isinstance(value, list | tuple) or (isinstance(value, Mapping) and "lat" in value)
     return {"position": value} if is_bare else value
 
@@ -116,7 +116,7 @@ class Unit(Settings):
     ] = Field(None, description="Jammers: hunt the enemy's frequency. `true` takes the defaults.")
     waypoints: tuple[
         Annotated[
-            Waypoint, BeforeValidator(_as_waypoint, json_schema_input_type=Waypoint | Position)
+            Waypoint, BeforeValidator(as_waypoint, json_schema_input_type=Waypoint | Position)
         ],
         ...,
     ] = Field((), description="Places to go to in turn, from `position`.")
