@@ -38,13 +38,14 @@ def with_position(rows: pl.DataFrame, replay: Replay, vessel: str, prefix: str) 
 
 def error_by_range(errors: pl.DataFrame, step: float = 250) -> pl.DataFrame:
     """The count, mean and 95th percentile of the errors in each `step` of range, by band."""
-    middle = ((pl.col("true_range") / step).floor() + 0.5) * step
+    start = (pl.col("true_range") / step).floor() * step
     return (
-        errors.group_by("band", range=middle)
+        errors.group_by("band", range_from=start)
         .agg(
+            range_mean=pl.mean("true_range"),
             blips=pl.len(),
             error_mean=pl.mean("error"),
             error_p95=pl.col("error").quantile(0.95, "linear"),
         )
-        .sort("band", "range")
+        .sort("band", "range_from")
     )

@@ -151,5 +151,5 @@ export function render({model}) {
   }
   open(has_space && !flows.length ? "Accuracy" : "Flows")
   const bar = h("div.bar", {}, h("nav.segments", {"aria-label": "Sections"}, tabs), tools)
-  return h("div.board", {}, bar, [...sections.values()].map(({el}) => el))
+  return h("div.analysis", {}, bar, [...sections.values()].map(({el}) => el))
 }

@@ -30,22 +30,27 @@ function chartCard(name, figure, child, openMessage) {
   const legend = h("div.legend")
   const empty = h("p.empty", {role: "status"})
   const plot = h("div.plot", {}, child)
-  const header = h("header", {}, title)
+  const reset = h("button", {hidden: "", onclick: () => fit()}, "Reset zoom")
+  const header = h("header", {}, title, reset)
   const el = h("section.card.chart", {"data-chart": name}, header, legend, plot, empty)
-  let marks = []
+  let [marks, spans] = [[], []]
+
+  function fit() {
+    for (const [range, [start, end]] of spans) range.setv({start, end})
+    reset.hidden = true
+  }
 
   function fill(chart, fallbackTitle) {
     title.textContent = title.title = chart.title ?? fallbackTitle
     empty.replaceChildren(...withCode(chart.empty ?? ""))
     el.classList.toggle("is-empty", "empty" in chart)
     marks = chart.marks ?? []
+    reset.hidden = true
     const keys = marks.filter((mark) => mark.label)
     legend.replaceChildren(...keys.map((mark) => h("span", {}, swatch(mark), mark.label)))
     if (!chart.marks) return
-    el.style.setProperty("--rows", chart.rows.length)
-    for (const [range, [start, end]] of [[figure.x_range, chart.x], [figure.y_range, chart.y]]) {
-      range.setv({start, end, reset_start: start, reset_end: end})
-    }
+    spans = [[figure.x_range, chart.x], [figure.y_range, chart.y]]
+    fit()
     if (chart.rows.length) {
       const [axis] = figure.left
       axis.ticker.ticks = chart.rows.map((_, place) => 0 - place)
@@ -80,5 +85,12 @@ function chartCard(name, figure, child, openMessage) {
     const message = messageAt(event)
     if (message !== undefined) openMessage(message)
   })
+  if (figure) {
+    for (const range of [figure.x_range, figure.y_range]) {
+      range.change.connect(() => (reset.hidden = false))
+    }
+    // Bokeh does not notice that a figure has come out of hiding.
+    new ResizeObserver(() => Bokeh.index.find_one(figure)?.compute_layout()).observe(plot)
+  }
   return {el, header, fill}
 }

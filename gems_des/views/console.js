@@ -146,11 +146,11 @@ function watchAt(model, time_s, history, asked) {
   const watch = model.watches.find(({observer}) => observer === model.observer)
   if (!watch) return undefined
   const [until_s, {start_s, end_s}] = [Math.min(time_s, model.end_s), watch]
-  const from_s = Math.max(0, until_s - history * watch.settings[0].cycle_s)
+  const from_s = Math.max(0, until_s - history * standingAt(watch.settings, until_s).cycle_s)
   const isNearEnd = end_s < model.end_s && until_s > end_s - (end_s - start_s) / 10
-  if ((from_s < start_s || isNearEnd) && !asked.has(watch) && model.wanted_s !== until_s) {
+  if ((from_s < start_s || isNearEnd) && !asked.has(watch)) {
     asked.add(watch)
-    model.wanted_s = until_s
+    model.send_msg([from_s, until_s])
   }
   return start_s <= until_s && until_s <= end_s ? watch : undefined
 }
@@ -198,8 +198,8 @@ export function render({model, view}) {
   const step = (time_s, direction) => nearest(scene?.watch.blips.time_s ?? [], time_s, direction)
   const playhead = follow(view, draw, step)
   const redraw = () => view.el.checkVisibility() && draw(playhead.time_s)
-  for (const name of ["watches", "observer", "revealed", "marks"]) model.on(name, redraw)
+  for (const name of ["watches", "end_s", "observer", "revealed", "marks"]) model.on(name, redraw)
   model.on("after_render", redraw)
   for (const one of [plan, ...arrays]) listen(one, model, tip, () => scene)
-  return h("div.console", {}, consoleBar(model, choices, redraw), desk, tip)
+  return h("div.station", {}, consoleBar(model, choices, redraw), desk, tip)
 }

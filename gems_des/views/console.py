@@ -7,7 +7,7 @@ import param
 from panel.custom import JSComponent
 from panel.viewable import Viewable
 
-from gems_des.physics.emdar import ARRAYS
+from gems_des.physics.emdar import ARRAYS, BANDS
 from gems_des.physics.emdar_records import ORIGINS
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import viewpoints
@@ -38,7 +38,6 @@ class Console(JSComponent):
     marking = param.Boolean(False, doc="Whether a click on a blip marks or unmarks it.")
     marks = param.List(doc="`observer time_s array range band level` of each marked blip.")
     watches = param.List(doc="What the browser holds.")
-    wanted_s = param.Number(0.0, doc="Set by the browser when its playhead leaves what it holds.")
     end_s = param.Number(0.0)
     words = param.Dict()
 
@@ -63,29 +62,35 @@ class Console(JSComponent):
         }
         settings = {"sizing_mode": "stretch_both", "margin": 0, "observer": observers[0]} | params
         super().__init__(observers=list(observers), words=words, **settings)
-        self._replay, self._truth, self._is_served = replay, truth, is_served
+        self._replay, self._truth = replay, truth
         self._allowed = tuple(observers)  # A browser can set any parameter, but not this.
-        self._send(self.wanted_s)
+        self._is_live = False
+        self.end_s = replay.end_s
         if is_served:
-            self.param.watch(lambda *_: self._send(self.wanted_s), ["observer", "wanted_s"])
+            self._send(0.0, 0.0)
+            self.param.watch(lambda *_: self._send(*self._needed_s), "observer")
+        else:
+            self.watches = [watch(replay, name, 0, replay.end_s, truth=truth) for name in observers]
 
     def show(self, replay: Replay) -> None:
-        """Take a longer replay of the same run, and send its latest stretch."""
-        self._replay = replay
-        self._send(replay.end_s, is_live=True)
+        """Take a longer replay of the same run. The browser asks for it as its playhead moves."""
+        self._replay, self._is_live, self.end_s = replay, True, replay.end_s
 
-    def _send(self, time_s: float, *, is_live: bool = False) -> None:
-        replay = self._replay
-        names, start_s, end_s = self._allowed, 0.0, replay.end_s
-        if self._is_served:
-            space = replay.scenario.space
-            assert space is not None
-            names = (self.observer if self.observer in names else names[0],)
-            cycles = 0 if is_live else WINDOW_BLIPS / (_BLIPS_A_CYCLE + 5 * len(space.vessels))
-            start_s = max(0.0, time_s - (HISTORIES[-1] + 1 + cycles / 4) * space.cycle_s)
-            end_s = min(end_s, time_s + cycles * space.cycle_s)
-        watches = [watch(replay, name, start_s, end_s, truth=self._truth) for name in names]
-        self.param.update(watches=watches, end_s=replay.end_s)
+    def _handle_msg(self, data: Any) -> None:
+        from_s, until_s = map(float, data)
+        self._send(from_s, until_s)
+
+    def _send(self, from_s: float, until_s: float) -> None:
+        """A window that covers these times, with room to play on and to go back."""
+        replay, self._needed_s = self._replay, (from_s, until_s)
+        space = replay.scenario.space
+        assert space is not None
+        cycles = WINDOW_BLIPS / (_BLIPS_A_CYCLE + len(BANDS) * len(space.vessels))
+        ahead_s = max(cycles, HISTORIES[-1]) * space.cycle_s
+        start_s = max(0.0, from_s - (0 if self._is_live else ahead_s / 4))
+        end_s = min(replay.end_s, until_s + ahead_s)
+        observer = self.observer if self.observer in self._allowed else self._allowed[0]
+        self.watches = [watch(replay, observer, start_s, end_s, truth=self._truth)]
 
 
 def _build(context: Context) -> Viewable:

@@ -50,7 +50,7 @@ function sceneAt(watch, time_s, choices, words) {
   const last_s = Math.max(latest(watch.blips.time_s), latest(truth?.sights.time_s))
   const isFresh = is_on && time_s - last_s < cycle_s - INSTANT_S
   const now_s = isFresh ? last_s : time_s
-  const current = (times_s) => (isFresh ? [...rowsBetween(times_s, now_s - cycle_s / 2, now_s)] : [])
+  const current = (times_s) => (isFresh ? [...rowsBetween(times_s, now_s - 2 * INSTANT_S, now_s)] : [])
   const passes = (row) => choices.bands[watch.blips.band[row]]
   return {
     ...{...choices, watch, truth, words, time_s, now_s, cycle_s, is_on},

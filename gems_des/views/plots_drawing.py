@@ -35,9 +35,16 @@ def refillable(chart: Chart) -> Any:
     """A bare Bokeh figure that fills its parent, with a renderer for each mark, in order."""
     overlay = _overlay(chart, "bokeh").opts(backend="bokeh", title="", show_legend=False)
     figure = hv.render(overlay, backend="bokeh")
-    figure.update(sizing_mode="stretch_both", title=None, min_border_top=6)
-    for renderer in figure.renderers:
-        renderer.data_source.syncable = False
+    figure.update(sizing_mode="stretch_both", title=None, toolbar_location=None, min_border_top=6)
+    sources = (renderer.data_source for renderer in figure.renderers)
+    for refilled in (
+        *sources,
+        figure.x_range,
+        figure.y_range,
+        figure.left[0],
+        figure.left[0].ticker,
+    ):
+        refilled.syncable = False
     return figure
 
 
@@ -54,7 +61,7 @@ def _overlay(chart: Chart, backend: Backend) -> hv.Overlay:
     if y.rows:
         extra["yticks"] = [(-place, as_plain(row, backend)) for place, row in enumerate(y.rows)]
     if backend == "bokeh":
-        extra |= {"responsive": True, "shared_axes": False, "active_tools": ["pan"]}
+        extra |= {"responsive": True, "shared_axes": False, "active_tools": ["box_zoom"]}
     finish = _finish_bokeh if backend == "bokeh" else _finish_matplotlib
     overlay = hv.Overlay([_element(mark, backend) for mark in chart.marks])
     return overlay.opts(backend=backend, hooks=[partial(finish, chart)], **options, **extra)
@@ -94,17 +101,19 @@ def _finish_bokeh(chart: Chart, plot: Any, _: object) -> None:
     figure, tipped = plot.state, []
     for renderer, mark in zip(figure.renderers, chart.marks, strict=True):
         if mark.kind == "boxes" and mark.pattern:
-            hatch = {"hatch_color": "white", "hatch_alpha": 0.5, "hatch_scale": 9}
+            hatch = {
+                "hatch_color": "white",
+                "hatch_alpha": 0.45 * mark.alpha**0.5,
+                "hatch_scale": 9,
+            }
             renderer.glyph.update(hatch_pattern=mark.pattern, **hatch)
         if "tip" in mark.frame.columns:
             renderer.data_source.data["tip"] = mark.frame["tip"].to_list()
             tipped.append(renderer)
     hover = HoverTool(renderers=tipped, tooltips="@tip", line_policy="interp", visible=False)
     figure.add_tools(hover)
-    figure.tools = [tool for tool in figure.tools if type(tool).__name__ != "SaveTool"]
-    figure.toolbar.update(logo=None, autohide=True, active_scroll=None)
-    figure.update(output_backend="canvas", toolbar_location="above", toolbar_inner=True)
-    figure.update(outline_line_color=None, min_border_right=16)
+    figure.toolbar.update(logo=None, active_scroll=None)
+    figure.update(output_backend="canvas", outline_line_color=None, min_border_right=16)
     for axis in figure.axis:
         axis.update(axis_label_text_font_style="normal", minor_tick_line_color=None)
         axis.update(axis_label_text_font_size="12px", major_label_text_font_size="12px")

@@ -5,7 +5,6 @@ import polars as pl
 from gems_des.analysis.accuracy import blip_errors, error_by_range
 from gems_des.replay.replay import Replay
 from gems_des.views.plots_marks import (
-    AMBER,
     BLUE,
     CYAN,
     GREEN,
@@ -38,11 +37,11 @@ MISS_FILLS: dict[str, Fill] = {
     "masked": ("Masked", VIOLET, "x"),
     "background": ("Lost in background", CYAN, "-"),
     "faint": ("Too faint", "#8c6d46", "\\"),
-    "corrupted": ("Corrupted", AMBER, "/"),
+    "corrupted": ("Corrupted", RED, "/"),
     "silent": ("Silent", GREY, "|"),
 }
 _NO_WATCH = "No EMDAR had a vessel to look for. Under `space`, give one of two `emdar: true`."
-_MOST_DOTS = 2_500
+_MOST_DOTS, _FEWEST_IN_MEAN = 2_500, 5
 
 
 def error_against_range(replay: Replay) -> Chart:
@@ -52,18 +51,22 @@ def error_against_range(replay: Replay) -> Chart:
         raise NothingToPlot(
             "No vessel ever showed on an EMDAR." if replay.row_count("unseen") else _NO_WATCH
         )
-    means = error_by_range(errors)
+    means = error_by_range(errors).filter(
+        pl.col("blips") >= min(_FEWEST_IN_MEAN, len(errors) // 50)
+    )
     sample = errors.sample(min(len(errors), _MOST_DOTS), seed=0)
     tip = pl.format("{} blips, off by {} on average", "blips", figures(pl.col("error_mean")))
     clouds, curves = [], []
     for band, (label, colour, marker) in BAND_DOTS.items():
         cloud = sample.filter(band=band).select(x="true_range", y="error")
-        mean = means.filter(band=band).select(x="range", y="error_mean", tip=f"{label}: " + tip)
+        mean = means.filter(band=band).select(
+            x="range_mean", y="error_mean", tip=f"{label}: " + tip
+        )
         clouds.append(Mark("dots", cloud, "", colour, marker, 4, 0.3))
         curves.append(Mark("line", mean.drop("tip"), "", colour, size=2.5))
         curves.append(Mark("dots", mean, f"{label} mean", colour, marker, 10))
-    farthest = max(max(errors["true_range"].top_k(1)), *means["range"])
-    x = Axis("True range (grids)", (0, 1.04 * farthest))
+    farthest = max(errors["true_range"].top_k(1))
+    x = Axis("True range (grids)", (0, 1.04 * farthest or 1.0))
     y = Axis("Position error (grids)", (0, 1.05 * max(errors["error"].top_k(1)) or 1.0))
     return Chart("EMDAR error against range", x, y, clouds + curves)
 
@@ -75,9 +78,9 @@ def contact_cycles(replay: Replay) -> Chart:
         raise NothingToPlot(_NO_WATCH)
     table, title = first_rows(pairs, "Contacts seen and missed")
     shares = table.select(
-        pl.format("{} sees {}", "observer", "target").alias("pair"),
+        pl.format("{} watching {}", "observer", "target").alias("pair"),
         pl.col("^.*_cycles$") * 100 / pl.col("cycles"),
     )
     fills = {"shown": ("Shown", GREEN, "")} | MISS_FILLS
     marks = bars(shares, {f"{word}_cycles": fill for word, fill in fills.items()}, "%")
-    return Chart(title, Axis("Share of cycles (%)", (0, 100)), rows_axis(shares["pair"]), marks)
+    return Chart(title, Axis("Share of cycles (%)", (0, 100)), rows_axis(shares["pair"], 6), marks)

@@ -36,7 +36,7 @@ def availability(replay: Replay) -> Chart:
     parts = {f"{state}_s": fill for state, fill in LINK_FILLS.items()}
     parts["before_s"] = ("Not yet in reach", "#b4bcc8", "")
     marks = bars(_percent(table, replay), parts, "%")
-    return Chart(title, Axis(_SHARE, (0, 100)), rows_axis(table["link"]), marks)
+    return Chart(title, Axis(_SHARE, (0, 100)), rows_axis(table["link"], 6), marks)
 
 
 def load(replay: Replay) -> Chart:

@@ -1,0 +1,16 @@
+"""A replay's analysis page: `panel serve dashboards/analysis.py --args RUN.gems`."""
+
+import sys
+
+from gems_des import open_replay
+from gems_des.views.analysis_page import ANALYSIS
+from gems_des.views.application import Application, Showing
+from gems_des.views.compare_page import or_notice
+
+
+def page(file: str) -> object:
+    return Application(Showing(open_replay(file)), pages=[ANALYSIS]).shell
+
+
+usage = "Name a replay: panel serve dashboards/analysis.py --args RUN.gems"
+or_notice(sys.argv[1:], 1, usage, page).servable("Analysis")
