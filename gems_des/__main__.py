@@ -1,6 +1,19 @@
-"""`python -m gems_des` is `gems`."""
+"""`gems`, and `python -m gems_des`, as a process of its own."""
 
-from gems_des.cli import main
+import gc
+
+
+def launch() -> int:
+    # Our libraries make a great many lasting objects. Searching them for garbage, as they load and
+    # again at exit, would be a third of a short command's time.
+    gc.set_threshold(50_000)
+    from gems_des.cli import main
+
+    try:
+        return main()
+    finally:
+        gc.freeze()
+
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(launch())
