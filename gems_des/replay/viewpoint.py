@@ -153,7 +153,12 @@ def _operators_replay(whole: Replay, vessel: str) -> Replay:
         rows = (chunk.filter(observer=vessel) for chunk in whole.chunks("blips", *shown))
         yield from pl.concat(rows).sort(shown).with_columns(**hidden).iter_slices(2**17)
 
-    keeps = {"tracks": lambda chunk: chunk.filter(vessel=vessel), "changes": _changes_to([vessel])}
+    keeps: dict[str, Keep] = {
+        "tracks": lambda chunk: chunk.filter(vessel=vessel),
+        "changes": lambda chunk: _changes_to([vessel, "space"])(chunk).filter(
+            (pl.col("name") == vessel) | (pl.col("field") == "cycle")
+        ),
+    }
     tables = _Tables(_kept(whole, keeps) | {"blips": blips})
     return Replay(_header(whole), lambda: _scenario(whole, parts), tables, dict)
 
