@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
 from gems_des.scenario.ground import Physics
+from gems_des.scenario.limits import MOST_PROBLEMS
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS, patched, resolve, value_at
 from gems_des.scenario.relations import relation_problems
@@ -51,6 +52,8 @@ def changed(
                 touched.setdefault(owner, {})[fields] = path
         except GemsError as error:
             problems += [Problem(problem.message, (path,)) for problem in error.problems]
+            if len(problems) > MOST_PROBLEMS:
+                break
 
     changes = []
     renewed: dict[Location, dict[str, Settings | None]] = {}

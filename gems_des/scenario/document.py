@@ -1,5 +1,6 @@
 """YAML as it was typed: every scalar stays text, and every value remembers its line."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +22,12 @@ from gems_des.scenario.limits import (
 from gems_des.scenario.local_files import read_limited
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_STRAYS = {
+    "^```": "this is a Markdown fence, not YAML; remove both",
+    r"^\s*/[/*]": "a comment starts with #, not with a slash",
+    "\N{NO-BREAK SPACE}": "this line has a no-break space, as pasted text may; retype its spaces",
+}
+"""What text from elsewhere brings with it, and the parser trips over."""
 
 
 @dataclass
@@ -120,12 +127,11 @@ def parse_document(source: Source, problems: list[Problem]) -> Any:
 def _syntax_problem(source: Source, error: yaml.MarkedYAMLError) -> Problem:
     line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(source.lines) or 1)
     text = "".join(source.lines[line - 1 : line])
-    if text.startswith("```"):
-        return source.place(Problem("this is a Markdown fence, not YAML; remove both"), line)
     for number in (line, line - 1):  # The parser may stumble only on the next line.
-        if "\N{NO-BREAK SPACE}" in "".join(source.lines[max(0, number - 1) : number]):
-            message = "this line has a no-break space, as pasted text may; retype its spaces"
-            return source.place(Problem(message), number)
+        typed = "".join(source.lines[max(0, number - 1) : number])
+        for pattern, cause in _STRAYS.items():
+            if re.search(pattern, typed):
+                return source.place(Problem(cause), number)
     if "\t" in text[: len(text) - len(text.lstrip())]:
         return source.place(Problem("this line is indented with a tab; use spaces"), line)
     if "nesting depth" in str(error.problem):  # The parser reads ahead, and can get there first.

@@ -116,6 +116,7 @@ def test_another_encoding_is_named_as_the_cause(write, problems):
         ("triggers: [{when: {link: [a, b], flow: a}, note: x}]", "a flow is needed"),
         ("name: !!python/object/apply:os.getcwd []", "tags such as"),
         ("```", "Markdown fence"),
+        ("// a remark", "a comment starts with #"),
         ("seed:\N{NO-BREAK SPACE}1", "no-break space"),
         ("name: *nothing", "needs a finished &nothing"),
         ("--- {name: x}", "a second document"),
