@@ -29,12 +29,8 @@ class Exchange:
     def __init__(
         self, world: World, field: Field, listening: Listening, router: Router | None
     ) -> None:
-        self.clock, self._field, self._listening, self._router = (
-            world.clock,
-            field,
-            listening,
-            router,
-        )
+        self.clock, self._field = world.clock, field
+        self._listening, self._router = listening, router
         self.ledger = Ledger(world, field.names)
         self.ledger.on_delivery = self._reply
         self.instant = 0
@@ -47,6 +43,7 @@ class Exchange:
         self.radios = [Transceiver(self, index, name) for index, name in enumerate(field.names)]
         self.routing = Routing(field, self.radios, everyone=Transceiver(self, -1, ""))
         self.flooding = Flooding(self)
+        self._landings = self.flooding.landings
         self._sides: dict[str, int] = {}
         self._side_of = {name: unit.side for name, unit in world.scenario.units.items()}
         for radio in self.radios:
@@ -82,29 +79,64 @@ class Exchange:
         self.arrivals.append(message)
         return message
 
-    def settle(self, _: object = None) -> None:
-        """Deal with what has come, in this instant's arrivals phase, and then start hops."""
+    def settle(self, _: object = None, is_start_phase: bool = False) -> None:
+        """Deal with what has come, in this instant's arrivals phase. Then have each idle
+        transceiver send its first message that has a usable next hop.
+
+        This runs for every hop, which is why it is one function.
+        """
         clock = self.clock
         now_s = clock.now
-        if not clock.calm or clock.peek() <= now_s + INSTANT_S:
-            if not self._is_settling:
-                self._is_settling = True
-                clock.defer(Phase.ARRIVALS, self._arrive_in_phase)
-            return
-        if self.arrivals or self.due or self.flooding.landings:
-            self._arrive()
-            if not clock.calm:
-                self._start_in_phase()
-                return
-        self._start(now_s)
-        if not clock.calm:
+        if not is_start_phase:
+            if not clock.calm or clock.peek() <= now_s + INSTANT_S:
+                return self._settle_in_phases()
+            if self.arrivals or self.due or self._landings:
+                self._arrive()
+                if not clock.calm:
+                    return self._start_in_phase()
+        ready, airings = self.ready, self._airings
+        hop_s = 0.0
+        for radio in ready:
+            queue = radio.queue
+            while queue and radio.place is None:
+                place = heappop(queue)
+                message = place[3]
+                if message.dead:
+                    radio.set_aside += 1
+                elif (receiver := message.route[radio]) is None:
+                    self._set_waiting(radio, place)
+                elif not radio.is_plain and receiver in radio.mates:
+                    self._hand_over(message, receiver)
+                else:
+                    if radio.delay_s != hop_s:  # Hops that end together share a timeout.
+                        hop_s = radio.delay_s
+                        woken = Timeout(clock, hop_s).callbacks
+                        woken.append(self._settle)
+                    woken.insert(-1, radio.sleepers.pop())
+                    radio.place, radio.receiver, radio.start_s = place, receiver, now_s
+                    radio.hop_s, radio.hop_mhz = hop_s, radio.frequency_mhz
+                    if message.flood:
+                        radio.reach = self.routing.neighbours[radio]
+                    if airings is not None:
+                        airings += pack_airing(radio.index, now_s, now_s + hop_s)
+        ready.clear()
+        self.instant += 1
+        if airings is not None:
+            self._listening.after_starts()
+        if not (clock.calm or is_start_phase):
             clock.count_beat()
+        return None
 
     def links_changed(self) -> None:
         self.routing.forget()
         if self._waiting:
             self._links_changed = True
             self._start_in_phase()
+
+    def _settle_in_phases(self) -> None:
+        if not self._is_settling:
+            self._is_settling = True
+            self.clock.defer(Phase.ARRIVALS, self._arrive_in_phase)
 
     def _arrive_in_phase(self) -> None:
         self._arrive()
@@ -121,7 +153,7 @@ class Exchange:
         if self._links_changed:
             self._links_changed = False
             self._release_waiting()
-        self._start(self.clock.now)
+        self.settle(is_start_phase=True)
 
     def _arrive(self) -> None:
         due, arrivals = self.due, self.arrivals
@@ -131,7 +163,7 @@ class Exchange:
             for _, make_message in due:
                 make_message()
             due.clear()
-        if self.flooding.landings:
+        if self._landings:
             self.flooding.spread()
         if len(arrivals) > 1:
             arrivals.sort(key=_QUEUE_ORDER)
@@ -171,38 +203,6 @@ class Exchange:
     def _reply(self, message: Message) -> None:
         plan = message.plan
         self.create(self.plan(plan.flow + REPLY_SUFFIX, plan.settings.answer()), message.number)
-
-    def _start(self, now_s: float) -> None:
-        """Have each idle transceiver send its first message that has a usable next hop."""
-        ready, airings = self.ready, self._airings
-        hop_s = 0.0
-        for radio in ready:
-            queue = radio.queue
-            while queue and radio.place is None:
-                place = heappop(queue)
-                message = place[3]
-                if message.dead:
-                    radio.set_aside += 1
-                elif (receiver := message.route[radio]) is None:
-                    self._set_waiting(radio, place)
-                elif not radio.is_plain and receiver in radio.mates:
-                    self._hand_over(message, receiver)
-                else:
-                    if radio.delay_s != hop_s:  # Hops that end together share a timeout.
-                        hop_s = radio.delay_s
-                        woken = Timeout(self.clock, hop_s).callbacks
-                        woken.append(self._settle)
-                    woken.insert(-1, radio.sleepers.pop())
-                    radio.place, radio.receiver, radio.start_s = place, receiver, now_s
-                    radio.hop_s, radio.hop_mhz = hop_s, radio.frequency_mhz
-                    if message.flood:
-                        radio.reach = self.routing.neighbours[radio]
-                    if airings is not None:
-                        airings += pack_airing(radio.index, now_s, now_s + hop_s)
-        ready.clear()
-        self.instant += 1
-        if airings is not None:
-            self._listening.after_starts()
 
     def _set_waiting(self, radio: Transceiver, place: Place) -> None:
         message = place[3]

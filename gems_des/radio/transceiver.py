@@ -92,8 +92,9 @@ class Transceiver:
                 message.at = receiver
                 if receiver is message.destination:
                     close(message, "delivered")
-                elif receiver.is_plain:
-                    receiver.enqueue(message)
+                elif receiver.is_plain:  # As `enqueue`, without the cost of a call.
+                    heappush(receiver.queue, (message.rank, exchange.instant, message.tie, message))
+                    ready.append(receiver)
                 else:
                     arrivals.append(message)
             if queue:
