@@ -103,10 +103,10 @@ def measure() -> Iterator[Result]:
     gems_des.run(gems_des.load(fleet(2, 2)))
     yield from _beside_plain(100, 100, 8, 10)
     yield from _beside_plain(2, 3000, 3000, 1)
-    (usual_us, usual_mb), (long_us, long_mb) = _alone(100, 60), _alone(100, 600)
+    (usual_us, usual_mb), (long_us, long_mb) = _alone(100, 40), _alone(100, 400)
     longer, unit = "EMDAR, 100 vessels, ten times the cycles", "us a pair and cycle"
-    yield Result(longer, long_us, unit, "60 cycles", usual_us, 0.8)
-    yield Result(longer, long_mb, "peak MB", "60 cycles", usual_mb, 0.8)
+    yield Result(longer, long_us, unit, "40 cycles", usual_us, 0.8)
+    yield Result(longer, long_mb, "peak MB", "40 cycles", usual_mb, 0.8)
     yield Result("EMDAR, 1,000 vessels", _alone(1000, 4)[0], unit, "100 vessels", usual_us, 0.8)
     yield Result("`gems run`, 2 vessels, 600 cycles", _command_s(2, 600), "s")
     yield Result("`gems run`, 100 vessels, 100 cycles", _command_s(100, 100), "s")

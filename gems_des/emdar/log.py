@@ -70,8 +70,9 @@ def _with_sources(names: list[str], blips: pl.DataFrame) -> pl.DataFrame:
     places = blips["source"].to_numpy().astype(np.uint32)
     cosmic = np.flatnonzero(blips["serial"].to_numpy() >= 0)
     places[cosmic] = len(names) + np.arange(len(cosmic))
-    ids = blips[["observer", "serial"]][cosmic].select(pl.format("{}#{}", "observer", "serial"))
-    sources = pl.concat([pl.Series("source", names, pl.String), ids.to_series()], rechunk=True)
+    parts = blips[["observer", "serial"]][pl.Series(cosmic, dtype=pl.UInt32)]
+    ids = parts["observer"].cast(pl.String) + "#" + parts["serial"].cast(pl.String)
+    sources = pl.concat([pl.Series("source", names, pl.String), ids], rechunk=True)
     return blips.with_columns(sources[pl.Series(places)])
 
 

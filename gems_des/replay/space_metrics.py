@@ -1,5 +1,6 @@
 """EMDAR's metrics, from the totals in `contacts`."""
 
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -27,12 +28,12 @@ def emdar_metrics(replay: Replay, most_pairs: int) -> Metrics:
     if len(pairs) > most_pairs:
         expected = [name.rpartition(".")[0] for name in scenario.expect]
         pairs = pairs.filter(pl.col("subject").is_in(expected))
-    return {
-        f"{subject}.{name}": value
-        for rows, names in ((wholes, OBSERVER_METRICS), (pairs, CONTACT_METRICS))
-        for subject, *values in rows.select("subject", *names).rows()
-        for name, value in zip(names, values, strict=True)
-    }
+    return _named(wholes, list(OBSERVER_METRICS)) | _named(pairs, list(CONTACT_METRICS))
+
+
+def _named(totals: pl.DataFrame, metrics: list[str]) -> Metrics:
+    names = map(".".join, product(totals["subject"].to_list(), metrics))
+    return dict(zip(names, chain.from_iterable(totals[metrics].rows()), strict=True))
 
 
 def _with_idle_observers(replay: Replay) -> pl.DataFrame:

@@ -34,7 +34,7 @@ class Writer:
         """Write a chunk. It can be read back until the file is closed."""
         entries = self._tables.setdefault(table, [])
         member = f"tables/{table}/{len(entries):06}.parquet"
-        self._write(member, _parquet(frame))
+        self._write(member, _parquet(frame, is_random=table == "blips"))
         chunk = held_chunk(table, frame)
         entries.append(
             ChunkEntry(member=member, rows=chunk.rows, start_s=chunk.start_s, end_s=chunk.end_s)
@@ -68,7 +68,11 @@ class Writer:
         self._archive.writestr(info, content)
 
 
-def _parquet(frame: pl.DataFrame) -> bytes:
+def _parquet(frame: pl.DataFrame, *, is_random: bool = False) -> bytes:
+    """Random numbers hardly compress, so they get the quicker codec."""
     buffer = BytesIO()
-    frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+    if is_random:
+        frame.write_parquet(buffer, compression="snappy", statistics=False)
+    else:
+        frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
     return buffer.getvalue()

@@ -70,4 +70,4 @@ def _events(
         first_s, last_s = flow.sending_s(end_s)
         yield ("traffic", name, "every"), max(0, last_s - max(first_s, start_s)) / flow.every_s
     elif name == "space" and scenario.space:
-        yield ("space", "cycle"), scenario.space.events_per_cycle * span_s / scenario.space.cycle_s
+        yield ("space", "cycle"), span_s * scenario.space.events_per_s

@@ -73,7 +73,7 @@ class Vessel(Settings):
     def _can_follow_waypoints(self) -> Self:
         if self.speed is None and not all(waypoint.speed for waypoint in self.waypoints):
             raise ValueError("to follow waypoints, it needs a `speed` in grids a second")
-        if self.loop and self.waypoints and self.speed != 0 and self._lap_s < SHORTEST_LAP_S:
+        if self.circles and self.lap_s < SHORTEST_LAP_S:
             raise ValueError(
                 f"a loop must take at least {SHORTEST_LAP_S:g} s; spread the waypoints out, "
                 "slow down or add a `pause`"
@@ -81,7 +81,11 @@ class Vessel(Settings):
         return self
 
     @property
-    def _lap_s(self) -> float:
+    def circles(self) -> bool:
+        return self.loop and bool(self.waypoints) and self.speed != 0
+
+    @property
+    def lap_s(self) -> float:
         stops = self.waypoints
         return sum(
             stop.pause_s + math.dist(stops[i - 1].position, stop.position) / self.speed_to(stop)
@@ -154,10 +158,12 @@ class Space(Settings):
     )
 
     @property
-    def events_per_cycle(self) -> float:
-        """A cycle's weight against a run's limit: an event for every 20 rows that it may record."""
-        observers = sum(vessel.emdar for vessel in self.vessels.values())
-        return max(1, observers * (5 * len(self.vessels) + 30) / 20)
+    def events_per_s(self) -> float:
+        """Against a run's limit, a cycle counts once for every 20 rows that it may record."""
+        vessels = self.vessels.values()
+        rows = sum(vessel.emdar for vessel in vessels) * (5 * len(vessels) + 30)
+        turns = sum(len(vessel.waypoints) / vessel.lap_s for vessel in vessels if vessel.circles)
+        return max(1, rows / 20) / self.cycle_s + turns
 
     def problems(self, name: str) -> Iterator[Problem]:
         """What is wrong between `name` and the rest of space. Faulty things are absent."""
