@@ -44,6 +44,7 @@ class Behaviours:
         }
         self._progress: dict[str, Progress] = {}
         self._journeys: dict[str, Journey] = {}
+        self._steps: dict[float, Event] = {}
         self._hunters: dict[str, Callable[[Detection], None]] = {}
         self._is_listening = False
         scenario = world.scenario
@@ -105,9 +106,22 @@ class Behaviours:
             # On the run's own clock, so that all units step together.
             step_s = self._world.scenario.physics.move_step_s
             time_s = (math.floor((time_s + INSTANT_S) / step_s) + 1) * step_s
-            yield self._at(time_s, name)
+            moves = yield self._step_at(time_s)
             if position_km != (position_km := journey.position_km(time_s)):
-                self._world.set({f"{name}.position": position_km}, "waypoints")
+                moves[f"{name}.position"] = position_km
+
+    def _step_at(self, time_s: float) -> Event:
+        """Shared by all who move then. Its value takes their new places, to be set as one."""
+        if time_s not in self._steps:
+            moves: dict[str, object] = {}
+
+            def apply(_: Event) -> None:
+                del self._steps[time_s]
+                self._world.set(dict(sorted(moves.items())), "waypoints")
+
+            self._steps[time_s] = self._clock.at(time_s, Phase.CHANGES, value=moves)
+            self._clock.at(time_s, Phase.CHANGES, key=" ").callbacks.append(apply)
+        return self._steps[time_s]
 
     def _pulse(self, name: str, unit: Unit) -> Steps:
         start_s, duty, path = self._clock.now, unit.duty, f"{name}.resting"
@@ -163,9 +177,6 @@ class Behaviours:
         if detection.tier == "confirmed":
             for notice in self._hunters.values():
                 notice(detection)
-            if self._hunters:
-                # The clock must stay in this instant until the hunters have heard.
-                self._clock.defer(Phase.TRIGGERS, lambda: None)
 
     def _replan_scans(self, news: News) -> None:
         field = self._network.field
