@@ -6,4 +6,5 @@ from gems_des.views.compare_page import or_notice
 from gems_des.views.study_site import StudySite
 
 usage = "Name a study: panel serve dashboards/study.py --args FOLDER"
-or_notice(sys.argv[1:], 1, usage, lambda folder: StudySite(folder).page()).servable("Study")
+page = or_notice(sys.argv[1:], 1, usage, lambda folder: StudySite(folder).page())
+page.servable("Study")

@@ -98,6 +98,8 @@ def _earliest(partings: list[Parting]) -> Parting | None:
 
 def _parting(first: Replay, second: Replay, kind: Kind, until_s: float) -> Parting | None:
     rows = max(first.row_count(kind.table), second.row_count(kind.table))
+    if kind.table == "tracks":  # A run's last rows only mark where it ends.
+        until_s = min(until_s, min(first.end_s, second.end_s) - _SAME_S)
     if not rows or until_s < 0:
         return None
     count = 1 + rows // _WINDOW_ROWS

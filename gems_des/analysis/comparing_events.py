@@ -4,11 +4,13 @@ A row that spans time is two events. Otherwise a message that is lost late would
 from the moment at which it was made.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from gems_des.analysis.sweep_values import value_text
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.replay import Replay
 from gems_des.replay.tables import TABLES
@@ -23,10 +25,12 @@ class Kind(NamedTuple):
     @property
     def is_cause(self) -> bool:
         """True for what was done to the world, as against what came of it."""
-        return self.table in ("changes", "notes") or self.table.endswith("_states")
+        return self.table in ("changes", "notes", "tracks") or self.table.endswith("_states")
 
     def sentence(self, row: Mapping[str, Any]) -> str:
         shown = {name: _shown(value) for name, value in row.items()}
+        if self.table == "changes":
+            shown["value"] = value_text(json.loads(row["value"]))
         if self.wording:
             return self.wording.format_map(shown)
         fields = (f"{name} {shown[name]}" for name, value in row.items() if value is not None)
@@ -34,7 +38,7 @@ class Kind(NamedTuple):
 
 
 def _shown(value: object) -> str:
-    return "all" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    return "all" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _kind(table: str, time: str, columns: str, wording: str) -> Kind:
@@ -66,13 +70,26 @@ _WORDED = (
     ),
     _kind("detections", "end_s", "sensor emitter tier", "{sensor} loses {emitter} ({tier})"),
     _kind("detections", "start_s", "sensor emitter tier", "{sensor} hears {emitter} ({tier})"),
+    _kind(
+        "blips", "time_s", "observer array band range level origin source",
+        "{observer} shows {band} at level {level}, {range} grids {array}: {source} ({origin})",
+    ),
+    _kind(
+        "unseen", "time_s", "observer source band reason",
+        "{observer} misses {source} in {band} ({reason})",
+    ),
+    _kind(
+        "tracks", "time_s", "vessel x y z heading_deg vx vy vz",
+        "{vessel} is at [{x}, {y}, {z}], heading {heading_deg}, velocity [{vx}, {vy}, {vz}]",
+    ),
 )  # fmt: skip
 
 
 def kinds() -> Iterator[Kind]:
     """Every kind of event. A table with no wording of its own is compared row by row."""
     yield from _WORDED
-    passed_over = {"inputs", *(kind.table for kind in _WORDED)}
+    # Inputs show as what they caused, and contacts are totals that only mark where a run ends.
+    passed_over = {"inputs", "contacts", *(kind.table for kind in _WORDED)}
     for name, table in TABLES.items():
         if name not in passed_over:
             columns = tuple(column for column in table.schema if column not in table.span)

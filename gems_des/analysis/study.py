@@ -12,7 +12,8 @@ import polars as pl
 
 from gems_des.analysis.statistics import mean_intervals, share_change_intervals, share_intervals
 from gems_des.analysis.study_folder import OUTCOME_SCHEMA, StudyFolder
-from gems_des.analysis.sweep_design import Design, described, value_text
+from gems_des.analysis.sweep_design import Design
+from gems_des.analysis.sweep_values import described, value_text
 from gems_des.analysis.verifying import TOLERANCE
 from gems_des.errors import GemsError, suggest
 from gems_des.replay.replay import Replay
@@ -177,7 +178,7 @@ def estimate_text(row: Mapping[str, Any], *, is_difference: bool = False) -> str
         return f"{middle:{sign}.1%} ({100 * low:.1f} to {100 * high:.1f})".replace(".0", "")
     half = 0 if low is None else max(high - middle, middle - low)
     if half <= TOLERANCE * max(1, abs(middle)):
-        return f"{round(middle, 9) + 0:{sign}.6g}"
+        return f"{middle:{sign}.6g}" if round(middle, 9) else "0"
     decimals = max(0, 1 - math.floor(math.log10(half)))
     return f"{middle:{sign}.{decimals}f} \N{PLUS-MINUS SIGN} {half:.{decimals}f}"
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gems_des.analysis.sweep_values import MOST_VARIANTS, parse_values
+from gems_des.analysis.sweep_values import MOST_VARIANTS, described, parse_values
 from gems_des.errors import GemsError, Location, Problem
 from gems_des.replay.manifest import TerrainEntry
 from gems_des.scenario.builder import build
@@ -99,22 +99,6 @@ def designed(scenario: Scenario, vary: Vary, reps: int) -> Design:
     seeds = _seeds(scenario, reps, listed_seeds)
     base = variant(scenario, ()).key
     return Design(scenario.name, base, tuple(axes), seeds, tuple(variants.values()), terrains)
-
-
-def described(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{path}={value_text(value)}" for path, value in values.items())
-
-
-def value_text(value: object) -> str:
-    """A value as `--set` would take it."""
-    match value:
-        case str():
-            return value
-        case float():
-            return f"{value:.15g}"
-        case list() | tuple():
-            return f"[{', '.join(map(value_text, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def terrain_entry(grid: Terrain) -> TerrainEntry:

@@ -1,7 +1,8 @@
 """The values of one path as typed: `4,6,8`, `100..1000..100` or `[2, 3],[4, 5]`."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
@@ -26,6 +27,22 @@ def parse_values(text: str) -> list[object]:
         if len(values) > MOST_VARIANTS:
             raise GemsError(f"this is past the limit of {MOST_VARIANTS:,} values")
     return values
+
+
+def described(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{path}={value_text(value)}" for path, value in values.items())
+
+
+def value_text(value: object) -> str:
+    """A value as `--set` would take it."""
+    match value:
+        case str():
+            return value
+        case float():
+            return f"{value:.15g}"
+        case list() | tuple():
+            return f"[{', '.join(map(value_text, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _items(text: str) -> Iterator[str]:

@@ -154,7 +154,7 @@ def _print_study(study: Study, metrics: Sequence[str], confidence: float, baseli
 
 def _print_metric(study: Study, name: str, rows: list[dict[str, Any]]) -> None:
     from gems_des.analysis.study import MET, estimate_text
-    from gems_des.analysis.sweep_design import value_text
+    from gems_des.analysis.sweep_values import value_text
     from gems_des.cli.output import say
     from gems_des.cli.summary import section
 

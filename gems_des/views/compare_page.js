@@ -6,7 +6,9 @@ const badge = (place) => h(`b.badge.${LETTERS[place].toLowerCase()}`, {}, LETTER
 
 function figure(value) {
   if (value == null) return "–"
-  return Math.abs(value) >= 1000 ? Math.round(value).toLocaleString("en") : `${Number(value.toPrecision(3))}`
+  if (Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en")
+  if (value && Math.abs(value) < 0.001) return value.toExponential(1)
+  return `${Number(value.toPrecision(Math.abs(value) < 0.1 ? 2 : 3))}`
 }
 
 function partingOf(title, {time_s, events}, playhead) {
@@ -89,6 +91,7 @@ export function render({model, view}) {
       const name = model.headings[place]?.name ?? ""
       header.replaceChildren(badge(place), h("h2", {title: name}, name), states[place])
     })
+    headers[1].parentNode.classList.toggle("is-waiting", model.headings.length < 2)
     if (model.page === "Map") headers[0].append(legend)
     const tab = (name) =>
       h("button", {"aria-pressed": name === model.page, onclick: () => (model.page = name)}, name)
@@ -97,12 +100,13 @@ export function render({model, view}) {
     found.replaceChildren(...(model.findings.counts ? findingsOf(model.findings, playhead) : []))
     showStates(playhead.time_s)
   }
-  model.on(["headings", "findings", "pages", "page"], show)
-  show()
   const pane = (child, place) => {
     const attributes = {"aria-label": `Run ${LETTERS[place]}`}
     return h("section.pane", attributes, headers[place], h("div.inside", {}, child))
   }
   const aside = h("aside.card", {}, tabs, model.form && model.get_child("form"), found)
-  return h("div.pair", {}, model.get_child("panes").map(pane), aside)
+  const el = h("div.pair", {}, model.get_child("panes").map(pane), aside)
+  model.on(["headings", "findings", "pages", "page"], show)
+  show()
+  return el
 }

@@ -13,14 +13,21 @@ from gems_des.errors import GemsError
 from gems_des.replay.moments import Moment, moments
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import TRUTH
+from gems_des.views.console import CONSOLE, Console
+from gems_des.views.map_page import MAP
 from gems_des.views.page import Context, Page, notice
-from gems_des.views.pages import PAGES
 from gems_des.views.shell import Shell
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import Transport, script
 
 _MOST_ROWS = 400
 _MOST_EVENTS = 4
+_PANES = {
+    "Map": (MAP, ["compare_map.css"]),
+    "Plan view": (CONSOLE, ["compare_console.css", "compare_plan.css"]),
+    "Arrays": (CONSOLE, ["compare_console.css", "compare_arrays.css"]),
+}
+"""A page, and the stylesheets that fit it into a part of the window."""
 
 
 class SideBySide(JSComponent):
@@ -41,7 +48,8 @@ class SideBySide(JSComponent):
     ) -> None:
         self._panes = [pn.Column(notice(waiting), sizing_mode="stretch_both") for _ in range(2)]
         self._runs, self._transport = [first], transport
-        self._pages: dict[str, Page] = {}
+        self._pages: dict[str, tuple[Page, list[str]]] = {}
+        self._console_settings: dict[str, object] = {}
         self._add_pages(first)
         super().__init__(
             panes=list(self._panes),
@@ -66,19 +74,30 @@ class SideBySide(JSComponent):
         self._fill(1)
 
     def _add_pages(self, replay: Replay) -> None:
-        self._pages |= {p.name: p for p in PAGES if p.plays and p.applies(replay, TRUTH)}
+        self._pages |= {
+            name: pane for name, pane in _PANES.items() if pane[0].applies(replay, TRUTH)
+        }
 
     def _fill(self, *places: int) -> None:
         for place in places:
             self._panes[place].objects = [self._built(self._runs[place])]
 
     def _built(self, replay: Replay) -> Viewable:
-        page = self._pages.get(self.page)
+        page, fitting = self._pages.get(self.page, (None, []))
         if page is None or not page.applies(replay, TRUTH):
             return notice("This run has nothing to show on this page.")
         built = page.build(Context(replay, TRUTH, self._transport, True, lambda _: None))
-        built.stylesheets = [*built.stylesheets, asset("compare_pane.css")]
+        built.stylesheets = [*built.stylesheets, *map(asset, fitting)]
+        if isinstance(built, Console):
+            built.param.update(**self._console_settings)
+            built.param.watch(self._keep_consoles_alike, ["observer", "revealed"])
         return built
+
+    def _keep_consoles_alike(self, event: Any) -> None:
+        self._console_settings[event.name] = event.new
+        for shown in (pane.objects[0] for pane in self._panes):
+            if isinstance(shown, Console):
+                shown.param.update({event.name: event.new})
 
 
 def compare_application(comparison: Comparison, names: Sequence[str]) -> Shell:

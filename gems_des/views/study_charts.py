@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from gems_des.analysis.study import MET, Study, estimate_text
-from gems_des.analysis.sweep_design import value_text
+from gems_des.analysis.sweep_values import value_text
 from gems_des.scenario.fields import key_of
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS
@@ -43,6 +43,7 @@ class Slice:
 
     study: Study
     metric: str
+    baseline: int
     summary: pl.DataFrame
     across: str | None
     lines: str | None
@@ -125,6 +126,8 @@ class Slice:
         names = ("mean", "low", "high")
         if is_difference:
             names = ("difference", "difference_low", "difference_high")
+        origin = {"difference": 0.0} if is_difference else {}
+        shown = [row | origin if row["variant"] == self.baseline else row for row in self.rows]
         rows = [
             (
                 *(row["variant"], row["line"], self._scale[0][row["texts"].get(self.across, "")]),
@@ -132,7 +135,7 @@ class Slice:
                 f"{self.study.label(row['variant'])}: "
                 + estimate_text(row, is_difference=is_difference),
             )
-            for row in self.rows
+            for row in shown
             if row["line"] < MOST_LINES
         ]
         schema = dict.fromkeys(("variant", "line"), pl.Int64)

@@ -54,8 +54,6 @@ function studyChart(name, figure, child, hint) {
       ;[below.axis_label, left.axis_label] = chart.labels
     }
     card.fill(chart, title)
-    const keys = (chart.keys ?? []).map((mark) => h("span", {}, swatch(mark), mark.label))
-    card.el.querySelector(".legend").replaceChildren(...keys)
   }
   return {el: card.el, fill}
 }
@@ -137,7 +135,10 @@ export function render({model}) {
   const {outline} = model
   const children = model.get_child("figures")
   const choose = (change) => (model.choice = {...model.choice, page: 0, ...change})
-  const hints = outline.reps > 1 ? ["Mean and 95% interval; a faint dot is a run", "Seed by seed"] : ["One run of each; --reps gives intervals", ""]
+  const hints =
+    outline.reps > 1
+      ? ["Mean and 95% interval. Click a faint dot for its run", "Seed by seed"]
+      : ["One run of each; --reps gives intervals", ""]
   const [means, differences] = ["means", "differences"].map((name, place) =>
     studyChart(name, model.figures[place], children[place], hints[place]),
   )
@@ -162,7 +163,7 @@ export function render({model}) {
   show()
   const hint = h("span.hint", {}, "Bold: the interval leaves out zero. Pick a row for its runs")
   return h(
-    "div.board",
+    "div.analysis",
     {},
     h("div.bar", {}, tools, totals(outline)),
     h(

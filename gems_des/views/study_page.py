@@ -67,7 +67,7 @@ class StudyBoard(JSComponent):
         held = dict(zip(self._study.paths, choice["held"], strict=True))
         summary = self._summary(choice["metric"], baseline=choice["baseline"])
         held = {path: text for path, text in held.items() if path not in free}
-        return Slice(self._study, choice["metric"], summary, *free, held)
+        return Slice(self._study, choice["metric"], choice["baseline"], summary, *free, held)
 
     def _answer(self, choice: dict[str, Any]) -> dict[str, Any]:
         study, part = self._study, self._slice(choice)
@@ -122,9 +122,11 @@ class StudyBoard(JSComponent):
 
 
 def _first_choice(study: Study) -> dict[str, Any]:
-    """A metric that has something to show, across the path with the most values."""
-    names = [name for name in (*study.headlines, *study.metrics) if name != MET] or [MET]
-    metric = next((name for name in names if study.results[name].n_unique() > 2), names[0])
+    """A metric that the varied paths move, across the path with the most values."""
+    names = [name for name in study.headlines if name != MET] or study.metrics[:1]
+    values = pl.col(names).cast(pl.Float64)
+    moved = study.results.select(values.mean().over("variant").var() > values.var() / 2 + 1e-12)
+    metric = next((name for name in names if moved[name].item()), names[0])
     across, lines, *_ = *sorted(study.paths, key=lambda p: -len(levels(study, p))), None, None
     held = [levels(study, path)[0] for path in study.paths]
     charts = {"metric": metric, "across": across, "lines": lines, "held": held, "baseline": 0}
@@ -135,5 +137,4 @@ def _filled(part: Slice, chart: Chart, title: str) -> dict[str, Any]:
     filling = _filling(chart._replace(title=title))
     ticks = [[place, as_label(text)] for place, text in part.ticks]
     labels = [as_label(chart.x.label), as_label(chart.y.label)]
-    keys = [mark._asdict() | {"frame": None} for mark in chart.marks if mark.label]
-    return filling | {"ticks": ticks, "labels": labels, "keys": keys}
+    return filling | {"ticks": ticks, "labels": labels}

@@ -95,7 +95,9 @@ export function render({model, view}) {
   const go = h("button.primary", {type: "submit"}, "Fork")
   const save = h("button", {type: "button", hidden: "", onclick: onsave, title: "Keep the fork as a replay file"}, "Save")
   const more = h("button", {type: "button", onclick: add}, "Add a change")
-  add()
+  // Until some change has gone to Python, Bokeh sends a late model back whole, and warns of it.
+  model.is_drawn = true
+  setTimeout(add)
   const title = h("h2", {}, "What if, from ", when, " on")
   return h("form", {onsubmit}, title, list, h("div.buttons", {}, go, more, save), status)
 }

@@ -11,7 +11,7 @@ from panel.viewable import Viewable
 
 from gems_des.analysis.comparing import Comparison, compare
 from gems_des.analysis.forking import fork
-from gems_des.analysis.sweep_design import described, value_text
+from gems_des.analysis.sweep_values import described, value_text
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import TRUTH, Viewpoint
@@ -49,6 +49,7 @@ _FIELDS = {
 
 class Form(JSComponent):
     things = param.List(doc="`[kind, names]` for each kind that the scenario has.")
+    is_drawn = param.Boolean()
 
     _esm = script("what_if.js")
     _stylesheets: ClassVar = [SHEET, asset("what_if.css")]

@@ -72,3 +72,17 @@ def test_the_command(gems, case):
     assert {"metric": "first.latency_mean_s", "first": 24, "second": 22, "difference": -2} in rows
     assert "never part" in gems("compare", "a.gems", "a.gems").out
     assert gems("compare", "a.gems", "missing.gems").status == 2
+
+
+def test_runs_in_space_part_at_the_first_blip_that_differs():
+    scenario = gems_des.load("emdar-approach").with_values({"duration": 90})
+    whole = gems_des.run(scenario)
+    shorter = gems_des.run(scenario.with_values({"duration": 70}))
+    assert gems_des.compare(whole, shorter).parting is None
+    ghost = {"vessel": "picket", "array": "aft", "range": 900, "band": "radio", "level": 3}
+    fork = gems_des.fork(whole, 30.5, {"space.injections.extra": ghost})
+    found = gems_des.compare(whole, fork)
+    assert (found.parting.time_s, found.effect.time_s, found.effect.first) == (30.5, 31, ())
+    assert found.effect.second[0].startswith("picket shows radio")
+    assert found.effect.second[0].endswith("grids aft: extra (injected)")
+    assert gems_des.verify(fork) is None
