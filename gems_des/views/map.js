@@ -123,7 +123,7 @@ class MapPage {
     this.status.hidden = Boolean(tables) && !feed.problem
     this.status.textContent = feed.problem || "Loading…"
     if (!scene.units.length) return
-    this.camera.apply(() => (this.bounds ??= boundsOf(tables?.units ?? this.places(), feed.run.size_km)))
+    this.camera.apply(() => (this.bounds ??= this.unitBounds()))
     const named = shared.selection.map((name) => scene.units.find((unit) => unit.name === name))
     const chosen = named.includes(undefined) ? [] : named.sort((a, b) => a.unit - b.unit)
     const wantsSight = chosen.length === 1 && !shared.off.has("sight")
@@ -133,15 +133,18 @@ class MapPage {
     if (tables) this.el.dataset.time = time_s
   }
 
-  places() {
-    const {units} = this.scene
-    return {x_km: units.map(({x_km}) => x_km), y_km: units.map(({y_km}) => y_km)}
+  // A side is shown as far as its sensors confirm, since its contacts may turn up anywhere there.
+  unitBounds() {
+    const {units, tables, run} = this.scene
+    const now = {x_km: units.map(({x_km}) => x_km), y_km: units.map(({y_km}) => y_km)}
+    const sensors = units.filter(({type}) => type === "sensor" && run.is_side)
+    return boundsOf(tables?.units ?? now, run.size_km, Math.max(0, ...sensors.map((s) => s.inner_km)))
   }
 
   drawPanels([a, b], sight) {
     const {scene, layers, playhead, select, toggle, model: {key, run}, shared: {off}} = this
-    if (layers.isStale("legend", run, playhead.hidesFuture)) {
-      this.legend.replaceChildren(...legend(key, run, playhead.hidesFuture, off, toggle))
+    if (layers.isStale("legend", run)) {
+      this.legend.replaceChildren(...legend(key, run, off, toggle))
     }
     if (layers.isStale("switches", off)) {
       for (const box of this.legend.querySelectorAll("input")) box.checked = !off.has(box.name)

@@ -39,6 +39,9 @@ class Camera {
     this.figure.x_range.setv(span(x, width))
     this.figure.y_range.setv(span(y, height))
     this.isApplying = false
+    // Bokeh lets its overlay canvas spill over the axes.
+    const {left, top} = this.frame
+    this.plotView().canvas_view.overlays.el.style.clipPath = `xywh(${left}px ${top}px ${width}px ${height}px)`
   }
 
   // As little as may be of the frame lies off the map.
@@ -69,11 +72,11 @@ class Camera {
   }
 }
 
-// Round all the places that these units take, with room to spare.
-function boundsOf({x_km, y_km}, size_km) {
+// Round all the places that these units take, with at least `room_km` to spare on the map.
+function boundsOf({x_km, y_km}, size_km, room_km) {
   return [x_km, y_km].flatMap((places, axis) => {
     const [low, high] = [Math.min, Math.max].map((pick) => places.reduce((a, b) => pick(a, b)))
-    const room = Math.max(0.2 * (high - low), 0.22 * size_km[axis] - (high - low) / 2)
+    const room = Math.max(0.2 * (high - low), 0.22 * size_km[axis] - (high - low) / 2, room_km)
     const edge = 0.03 * size_km[axis]
     return [Math.max(low - room, Math.min(0, low - edge)), Math.min(high + room, Math.max(size_km[axis], high + edge))]
   })

@@ -38,6 +38,7 @@ def map_figure(grid: Terrain) -> figure:
         min_border=4,
     )
     plot.toolbar.update(active_scroll=zoom, active_drag=plot.tools[1])
+    plot.grid.visible = False
     for axis in plot.axis:
         axis.update(axis_label_text_font_style="normal", axis_label_standoff=0)
         axis.update(major_tick_in=0, major_tick_out=3, minor_tick_out=0)
@@ -103,12 +104,12 @@ def _add_fast_layers(layers: _Layers) -> None:
     top = _XY | {"level": "overlay"}
     confirmed, faint = TIER_COLOURS["confirmed"], TIER_COLOURS["faint"]
     angles = {name: field(name) for name in ("start_angle", "end_angle", "radius")}
-    layers.add(
-        "cones", "wedge", **top, **angles, color=faint, fill_alpha=0.3, line_dash=value([4, 4])
-    )
+    layers.add("cones", "wedge", **top, **angles, color=faint, fill_alpha=0.3)
     layers.add("confirmed", "segment", **_ENDS, level="overlay", color=confirmed, line_width=2)
     ends = {"x": field("x1"), "y": field("y1"), "level": "overlay", "fill_color": None}
-    layers.add("confirmed", "scatter", **ends, size=32, line_color=confirmed, line_width=3)
+    layers.add(
+        "confirmed", "scatter", **ends, size=field("size"), line_color=confirmed, line_width=2.5
+    )
     ripple = {"size": field("size"), "line_alpha": field("alpha"), "fill_color": None}
     layers.add("ripples", "scatter", **top, **ripple, line_color=MESSAGE_COLOUR, line_width=2.5)
     dot = {"size": field("size"), "fill_color": MESSAGE_COLOUR, "line_color": _INK}

@@ -1,7 +1,7 @@
 // The scene at a time, and the Bokeh sources that draw it. It only selects and interpolates.
 
 const INK = "#10151c"
-const CROWD = {units: 60, links: 150}
+const CROWD = {units: 60, links: 150, sightings: 12}
 const MARKER_SIZES = {transceiver: 18, jammer: 23, sensor: 26}
 const GLOW_SHARES = [1, 0.4, 0.2, 0.1] // Of a jammer's reach, whose edge is often out of sight.
 const FAILURE_SHOWN_S = 0.6
@@ -77,7 +77,11 @@ class Layers {
   // Rows are objects with a key for each of the source's columns.
   fill(name, rows) {
     const source = this.sources[name], columns = Object.keys(source.data)
-    if (!rows.length && !source.data[columns[0]].length) return
+    const isSame = (column) => {
+      const old = source.data[column]
+      return old.length === rows.length && rows.every((row, index) => row[column] === old[index])
+    }
+    if (columns.every(isSame)) return
     const data = Object.fromEntries(columns.map((column) => [column, rows.map((row) => row[column])]))
     source.setv({data}, {check_eq: false})
   }
@@ -215,15 +219,18 @@ class Layers {
 
   drawSightings({units, run}, sightings) {
     const isFaint = ({x_km}) => Number.isNaN(x_km), radians = (bearing) => ((90 - bearing) * Math.PI) / 180
+    const isCrowded = sightings.length > CROWD.sightings
+    const radius = Math.max(...run.size_km) / (isCrowded ? 12 : 2)
     const cone = ({sensor, bearing_deg}) => ({
-      ...{x: units[sensor].x_km, y: units[sensor].y_km, radius: Math.max(...run.size_km) / 2},
+      ...{x: units[sensor].x_km, y: units[sensor].y_km, radius},
       start_angle: radians(bearing_deg + this.key.sector_deg),
       end_angle: radians(bearing_deg - this.key.sector_deg),
     })
     const line = ({sensor, x_km, y_km}) => {
-      return {x0: units[sensor].x_km, y0: units[sensor].y_km, x1: x_km, y1: y_km}
+      return {x0: units[sensor].x_km, y0: units[sensor].y_km, x1: x_km, y1: y_km, size: isCrowded ? 15 : 32}
     }
-    this.fill("cones", sightings.filter(isFaint).map(cone))
+    const bearings = new Map(sightings.filter(isFaint).map((s) => [s.sensor * 360 + s.bearing_deg, s]))
+    this.fill("cones", [...bearings.values()].map(cone))
     this.fill("confirmed", sightings.filter((sighting) => !isFaint(sighting)).map(line))
   }
 }

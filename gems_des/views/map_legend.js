@@ -31,14 +31,14 @@ function switchFor(layer, off, toggle, ...content) {
   return h("label", {}, box, ...content)
 }
 
-function legend(key, run, isSide, off, toggle) {
+function legend(key, run, off, toggle) {
   const layer = (name, ...content) => switchFor(name, off, toggle, ...content)
   const group = (name, title, ...rows) => h("div.group", {}, layer(name, h("h3", {}, title)), ...rows.flat())
   const row = (symbol, text) => h("div.row", {}, symbol, h("span", {title: text}, text))
   const solid = (shape, fill) => swatch(shape, {fill, stroke: "white"})
   const capital = (word) => word[0].toUpperCase() + word.slice(1)
   const sides = [...new Map(run.units.map(({side, colour}) => [side, colour]))].sort()
-  const types = key.types.filter((type) => isSide || run.units.some((unit) => unit.type === type))
+  const types = key.types.filter((type) => run.is_side || run.units.some((unit) => unit.type === type))
   const has = (type) => run.units.some((unit) => unit.type === type)
   const {confirmed, faint} = key.tiers
   const jamming = {fill: `${key.jamming}44`, stroke: key.jamming, "stroke-dasharray": "2 2"}
@@ -68,7 +68,7 @@ function legend(key, run, isSide, off, toggle) {
       row(swatch("ring", {stroke: confirmed, "stroke-width": 2.5}), "Confirmed"),
       row(swatch("cone", {fill: `${faint}aa`}), "Faint"),
     ),
-    isSide && row(swatch("circle", {fill: "#10151c88", stroke: confirmed}), "As last confirmed"),
+    run.is_side && row(swatch("circle", {fill: "#10151c88", stroke: confirmed}), "As last confirmed"),
   )
   const land = key.land.map(([share, colour]) => `${colour} ${8 + 92 * share}%`)
   const [low_m, high_m] = run.land_m.map(Math.round)

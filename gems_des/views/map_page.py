@@ -12,6 +12,7 @@ from gems_des.physics.radio import LINK_STATES, UNIT_TYPES
 from gems_des.replay.replay import Replay
 from gems_des.replay.state import BANDWIDTHS
 from gems_des.replay.state_sightings import SECTOR_DEG
+from gems_des.replay.viewpoint import SideReplay
 from gems_des.scenario.units import Unit
 from gems_des.views import profile_plot, style, terrain_plot
 from gems_des.views.map_feed import REFERENCE_POWER, SIGHT_COLOURS, MapFeed
@@ -82,6 +83,7 @@ class ReplayMap(JSComponent):
             "size_km": [grid.width_km, grid.height_km],
             "land_m": terrain_plot.land_range_m(grid),
             "contour_m": terrain_plot.contour_step_m(grid),
+            "is_side": isinstance(replay, SideReplay),
             "is_served": self._is_served,
             "pieces": first if self._is_served else feed.every_piece(),
         }

@@ -99,7 +99,9 @@ class Strip {
 
   draw(time_s) {
     const {loop, hidesFuture} = this.playhead
-    this.needle.style.left = this.played.style.width = this.percent(time_s)
+    const share = time_s / (this.playhead.end_s || 1)
+    this.needle.style.translate = `${100 * share}cqw`
+    this.played.style.scale = `${share} 1`
     this.track.setAttribute("aria-valuenow", time_s)
     this.band.hidden = !loop
     if (loop) this.band.style.left = this.percent(loop[0])

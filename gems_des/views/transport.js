@@ -10,16 +10,18 @@ const ICONS = {
   nextEvent: "M9 5l7 7-7 7-2-2 5-5-5-5z",
   loop: "M7 7h10v3l4-4-4-4v3H5v6h2zM17 17H7v-3l-4 4 4 4v-3h12v-6h-2z",
 }
+const SHORTEST_FRAME_MS = 25 // Bokeh paints at most 30 frames a second.
 const LONGEST_FRAME_S = 0.5 // A tab that was in the background does not leap ahead.
 
 function runClock(playhead) {
   let frame, last_ms
   const tick = (now_ms) => {
+    frame = requestAnimationFrame(tick)
+    if (now_ms - last_ms < SHORTEST_FRAME_MS) return
     const passed_s = Math.min((now_ms - (last_ms ?? now_ms)) / 1000, LONGEST_FRAME_S)
     const [start_s, end_s] = playhead.loop ?? [0, playhead.end_s]
     const time_s = playhead.time_s + passed_s * playhead.speed
     last_ms = now_ms
-    frame = requestAnimationFrame(tick)
     if (playhead.loop) playhead.show(time_s > end_s || time_s < start_s ? start_s : time_s)
     else if (time_s >= end_s && !playhead.isGrowing) playhead.pauseAt(end_s)
     else playhead.show(time_s)
