@@ -12,7 +12,8 @@ from typing import Any, ClassVar
 import panel as pn
 import param
 import polars as pl
-from panel.custom import Children, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Children
 
 from gems_des.analysis.latency import flow_names, flow_totals, slowest_messages
 from gems_des.errors import GemsError
@@ -62,7 +63,7 @@ class Board(JSComponent):
             "has_space": bool(replay.scenario.space),
         }
         questions = analyst.opening() if context.is_served else analyst.foreseen()
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             figures=[pn.pane.Bokeh(refillable(chart)) for chart in drawable.values()],
             outline=outline,
             answers={_key(question): analyst.answer(*question) for question in questions},
@@ -145,7 +146,7 @@ def _key(question: tuple[Any, ...]) -> str:
 def _filling(chart: Chart | NothingToPlot) -> Answer:
     if isinstance(chart, NothingToPlot):
         return {"empty": str(chart)}
-    marks = [
+    marks: list[Answer] = [
         mark._asdict() | {"frame": mark.frame.to_dict(as_series=False)}
         if len(mark.frame)
         else {"frame": {column: [] for column in mark.frame.columns}}

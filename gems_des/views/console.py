@@ -29,7 +29,7 @@ class Console(JSComponent):
 
     Only with `truth` is there a reveal switch, and only then is the browser sent anything that an
     operator could not see, whatever the replay holds. If `is_served`, a long run goes to the
-    browser a window at a time. For a run that is still going, call `show` as it grows.
+    browser a window at a time. For a run that is still going, call `extend` as it grows.
     """
 
     observers = param.List(item_type=str)
@@ -61,7 +61,8 @@ class Console(JSComponent):
             "misses": [MISS_FILLS[miss][0] for miss in MISSES],
         }
         settings = {"sizing_mode": "stretch_both", "margin": 0, "observer": observers[0]} | params
-        super().__init__(observers=list(observers), words=words, **settings)
+        settings |= {"observers": list(observers), "words": words}
+        super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._replay, self._truth = replay, truth
         self._allowed = tuple(observers)  # A browser can set any parameter, but not this.
         self._is_live = False
@@ -72,7 +73,7 @@ class Console(JSComponent):
         else:
             self.watches = [watch(replay, name, 0, replay.end_s, truth=truth) for name in observers]
 
-    def show(self, replay: Replay) -> None:
+    def extend(self, replay: Replay) -> None:
         """Take a longer replay of the same run. The browser asks for it as its playhead moves."""
         self._replay, self._is_live, self.end_s = replay, True, replay.end_s
 

@@ -120,7 +120,9 @@ def _finish_bokeh(chart: Chart, plot: Any, _: object) -> None:
     figure.grid.grid_line_alpha = 0.6
     figure.ygrid.visible = not chart.y.rows
     for legend in figure.legend:
-        legend.update(orientation="horizontal", location="center", border_line_color=None)
+        legend.update(
+            orientation="horizontal", location="center", spacing=14, border_line_color=None
+        )
 
 
 def _finish_matplotlib(chart: Chart, plot: Any, _: object) -> None:
@@ -136,7 +138,8 @@ def _finish_matplotlib(chart: Chart, plot: Any, _: object) -> None:
     axes.set_title(as_plain(chart.title, "matplotlib"), loc="left", fontweight="bold", pad=10)
     keys: list[Any] = []
     for mark in (mark for mark in chart.marks if mark.label):
-        style = _matplotlib_style(mark) | {"label": mark.label, "alpha": mark.alpha}
+        style: dict[str, Any] = _matplotlib_style(mark)
+        style |= {"label": mark.label, "alpha": mark.alpha}
         if mark.kind == "dots":
             style |= {"markersize": style.pop("s") ** 0.5, "linestyle": "none", "mew": 0}
         keys.append(Patch(**style) if mark.kind == "boxes" else Line2D([], [], **style))

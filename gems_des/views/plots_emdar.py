@@ -56,13 +56,14 @@ def error_against_range(replay: Replay) -> Chart:
     )
     sample = errors.sample(min(len(errors), _MOST_DOTS), seed=0)
     tip = pl.format("{} blips, off by {} on average", "blips", figures(pl.col("error_mean")))
+    cloud_look = (4, 0.3) if len(sample) > 600 else (6, 0.5)
     clouds, curves = [], []
     for band, (label, colour, marker) in BAND_DOTS.items():
         cloud = sample.filter(band=band).select(x="true_range", y="error")
         mean = means.filter(band=band).select(
             x="range_mean", y="error_mean", tip=f"{label}: " + tip
         )
-        clouds.append(Mark("dots", cloud, "", colour, marker, 4, 0.3))
+        clouds.append(Mark("dots", cloud, "", colour, marker, *cloud_look))
         curves.append(Mark("line", mean.drop("tip"), "", colour, size=2.5))
         curves.append(Mark("dots", mean, f"{label} mean", colour, marker, 10))
     farthest = max(errors["true_range"].top_k(1))

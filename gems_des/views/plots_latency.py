@@ -97,10 +97,11 @@ def latency_through_time(replay: Replay, flow: str | None = None) -> Chart:
     rules = notes.with_columns(x0="time_s", y0=0.0, x1="time_s", y1=top_s, tip="text")
     x, y = time_axis("Sent at", 0, replay.end_s), Axis("Latency (s)", (-0.03 * top_s, top_s))
     edges = {"left": x.span[0], "bottom": 2 * shelf_s - top_s, "right": x.span[1], "top": top_s}
-    shelf = pl.DataFrame(edges).head(int(messages["latency_s"].has_nulls()))
     few, many = messages, messages.clear()
     if len(messages) > MOST_DOTS:
         few, many = many, few
+    is_used = few["latency_s"].has_nulls() or many["outcome"].is_in(("expired", "dropped")).any()
+    shelf = pl.DataFrame(edges).head(int(is_used))
     marks = [
         Mark("boxes", shelf, "Never arrived", GREY, alpha=0.15),
         Mark("strokes", rules.select("x0", "y0", "x1", "y1", "tip"), "Note", GREY, "dashed", 1.5),

@@ -73,6 +73,8 @@ def rows_axis(names: pl.Series, fewest: int = 4) -> Axis:
     """A row for each name, with blank ones below so that a lone bar is not a slab."""
     half = _LONGEST_LABEL // 2
     labels = [n if len(n) <= _LONGEST_LABEL else f"{n[:half]}…{n[1 - half :]}" for n in names]
+    stride = -(-len(labels) // MOST_ROWS)  # More labels would run into each other.
+    labels = ["" if place % stride else label for place, label in enumerate(labels)]
     count = max(len(labels), fewest)
     margin = 0.04 * count  # Room for a marker on the edge of a row.
     return Axis("", (0.5 - count - margin, 0.5 + margin), labels)
@@ -110,7 +112,7 @@ def link_name() -> pl.Expr:
     return pl.concat_str("sender", "receiver", separator=" → ", ignore_nulls=True).alias("link")
 
 
-def first_rows(table: pl.DataFrame, title: str) -> tuple[pl.DataFrame, str]:
+def first_rows(table: pl.DataFrame, title: str, most: int = MOST_ROWS) -> tuple[pl.DataFrame, str]:
     """As many rows as can be read, and a title that says if there are more."""
-    more = f" ({MOST_ROWS} of {len(table):,})" if len(table) > MOST_ROWS else ""
-    return table.head(MOST_ROWS), title + more
+    more = f" ({most} of {len(table):,})" if len(table) > most else ""
+    return table.head(most), title + more

@@ -25,7 +25,7 @@ from gems_des.views.plots_marks import (
 
 _LINK = ["sender", "receiver"]
 _HALF_BAND = 0.46
-_MOST_SPELLS = 5_000
+_MOST_LINKS, _MOST_SPELLS = 64, 5_000
 
 
 def sequence(replay: Replay, flow: str | None = None, message: int | None = None) -> Chart:
@@ -36,7 +36,7 @@ def sequence(replay: Replay, flow: str | None = None, message: int | None = None
             raise NothingToPlot(NO_MESSAGES)
         message = slowest["message"][0]
     way = passage(replay, message)
-    links, title = first_rows(_links(replay, way), _headline(way))
+    links, title = first_rows(_links(replay, way), _headline(way), _MOST_LINKS)
     links = links.with_columns(link_name(), row=-pl.int_range(pl.len()).cast(pl.Float64))
     x = time_axis("Time", way.message["created_s"], way.until_s, margin=0.04)
     legs = way.legs.join(links, on=_LINK, nulls_equal=True, maintain_order="left")

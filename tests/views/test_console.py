@@ -175,7 +175,7 @@ def test_it_follows_a_growing_replay_and_takes_marks(serve, visit):
     page.mouse.up()
     seek(page, 30)
     expect(status(page, "forward")).to_contain_text("1 blip")
-    documents[0].add_next_tick_callback(lambda: component.show(later))
+    documents[0].add_next_tick_callback(lambda: component.extend(later))
     expect(status(page, "forward")).to_contain_text("0 blips")
     place = {"observer": "scout", "time_s": 5, "array": "forward", "range": pytest.approx(2000)}
     assert component.marks == [place | {"band": "ir", "level": 4}]

@@ -71,6 +71,16 @@ def test_a_message_that_never_left_shows_the_link_that_it_waited_for(jammed):
     assert [left for (left,) in marked(chart, "Jammed", "left")] == [2, 34]
 
 
+def test_a_long_chain_keeps_every_hop():
+    radio = {"type": "transceiver", "frequency": 3000, "power": 10}
+    units = {f"r{i}": radio | {"position": [1 + i / 4, 1]} for i in range(31)}
+    first, *via, last = units
+    traffic = {"far": {"from": first, "via": via, "to": last}}
+    replay = gems_des.run(gems_des.load({"duration": 5, "units": units, "traffic": traffic}))
+    ends_s = [end_s for (end_s,) in marked(chart_of(replay, "sequence"), "Hop", "x1")]
+    assert ends_s == pytest.approx(np.arange(1, 31) / 10)
+
+
 def test_the_default_sequence_is_the_slowest(jammed):
     assert "of second: delivered in 33 s" in chart_of(jammed, "sequence").title
 
