@@ -58,14 +58,17 @@ def moments(replay: Replay) -> list[Moment]:
 
 
 def _rarest(events: pl.DataFrame, subject: list[str], *together: str) -> list[dict[str, Any]]:
-    """One row for the events of an instant that are alike in `together`, with their `count`."""
+    """One row for the events of an instant that are alike in `together`, with their `count`.
+
+    `last` is the subject of the last of them.
+    """
     repeat = pl.int_range(pl.len()).over(subject)
     return (
         events.sort("time_s", maintain_order=True)
         .with_columns(repeat=repeat)
         .sort("repeat", "time_s", maintain_order=True)
         .group_by("time_s", *together, maintain_order=True)
-        .agg(pl.all().first(), count=pl.len())
+        .agg(pl.all().first(), count=pl.len(), last=pl.struct(subject).last())
         .head(MOST_OF_A_KIND)
         .to_dicts()
     )
@@ -102,7 +105,7 @@ def _changes(replay: Replay) -> Iterator[Moment]:
         elif field in _SETTINGS:
             deed = _SETTINGS[field].format(value)
         else:
-            deed = f"sets {field.removeprefix('systems.').replace('.', ' ')} to {value}"
+            deed = f"sets {field.removeprefix('systems.').replace('.', ' ')} to {row['value'].removesuffix('.0')}"
         text = f"{row['name']} {deed}{_others(row)}."
         yield Moment(row["time_s"], "jamming" if row["jams"] else "change", text)
 
@@ -115,13 +118,20 @@ def _links(replay: Replay) -> Iterator[Moment]:
         .filter(is_ok != is_ok.shift(fill_value=False).over(link))
         .with_columns(down_s=time_s - time_s.shift().over(link))
     )
+
+    def sentence(row: dict[str, Any], news: str) -> str:
+        ends = row["sender"], row["receiver"]
+        if row["count"] == 2 and (row["last"]["receiver"], row["last"]["sender"]) == ends:
+            return f"Link {' ↔ '.join(ends)} {news}."
+        return f"Link {' → '.join(ends)} {news}{_others(row)}."
+
     for row in _rarest(turns.filter(~is_ok), link, "state"):
-        text = f"Link {row['sender']} → {row['receiver']} is {_LOSSES[row['state']]}{_others(row)}."
-        yield Moment(row["time_s"], "lost", text)
-    for row in _rarest(turns.filter(is_ok, time_s > 0), link):
-        news = "comes up" if row["down_s"] is None else f"is back after {row['down_s']:.6g} s"
-        text = f"Link {row['sender']} → {row['receiver']} {news}{_others(row)}."
-        yield Moment(row["time_s"], "restored", text)
+        yield Moment(row["time_s"], "lost", sentence(row, f"is {_LOSSES[row['state']]}"))
+    for row in _rarest(turns.filter(is_ok, time_s > 0), link, "down_s"):
+        news = (
+            "comes up" if row["down_s"] is None else f"is back after {round(row['down_s'], 3):,g} s"
+        )
+        yield Moment(row["time_s"], "restored", sentence(row, news))
 
 
 def _contacts(replay: Replay) -> Iterator[Moment]:

@@ -130,8 +130,17 @@ class GroundState:
             read("receptions", self._code("receiver").alias("unit"), "time_s"),
             messages.select("message", unit="source", time_s="created_s"),
         ]
-        copies = floods.join(pl.concat(arrivals), ["message", "unit"])
-        yield copies.select("unit", start_s="time_s", end_s="start_s")
+        copies = pl.concat(arrivals).join(floods, "message", how="semi")
+        sent = copies.join(floods, ["message", "unit"])
+        yield sent.select("unit", start_s="time_s", end_s="start_s")
+        # One that was never sent waited to the end, unless it had gone as far as it was meant to.
+        limited = [name for name, flow in self.replay.scenario.traffic.items() if flow.hop_limit]
+        is_cut_off = pl.col("outcome").is_in(["expired", "pending"]) & ~pl.col("flow").is_in(
+            limited
+        )
+        cut_off = read("messages", is_cut_off.alias("cut")).filter("cut").join(messages, "message")
+        unsent = copies.join(floods, ["message", "unit"], how="anti").join(cut_off, "message")
+        yield unsent.select("unit", start_s="time_s", end_s="finished_s")
 
 
 def _code(column: str, words: Sequence[str]) -> pl.Expr:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import panel as pn
+from panel.viewable import Viewable
 
 from gems_des.errors import GemsError
 from gems_des.replay.annotating import Edit, annotated
@@ -18,12 +19,15 @@ from gems_des.views.shell import Shell
 from gems_des.views.style import side_colours
 from gems_des.views.transport import Transport
 
-_NOTHING = Page(
-    "Replay",
-    lambda *_: True,
-    lambda _: notice("This page has nothing to show for this run. Try `gems view` on its file."),
-    plays=False,
-)
+
+def _nothing(context: Context) -> Viewable:
+    scenario = context.replay.scenario
+    lack = "no vessels" if scenario.units else "no units on the ground"
+    why = "" if scenario.units and scenario.space else f", which has {lack}"
+    return notice(f"This page has nothing to show for this run{why}. gems view opens the others.")
+
+
+_NOTHING = Page("Replay", lambda *_: True, _nothing, plays=False)
 
 
 class Showing:
@@ -59,6 +63,7 @@ class Application:
         self._showing, self._is_served = showing, is_served
         self._allowed = {viewpoint.key: viewpoint for viewpoint in allowed or showing.viewpoints}
         self._slots: dict[tuple[Viewpoint, Page], pn.Column] = {}
+        self._colours = side_colours([v.name for v in self._allowed.values() if v.kind == "side"])
         replay = showing.replay
         keeps_notes = keeps_notes and TRUTH.key in self._allowed
         first = next(iter(self._allowed))
@@ -90,7 +95,6 @@ class Application:
         for page in [page for page in pages if page.applies(known, viewpoint)] or [_NOTHING]:
             tabs.append({"name": page.name, "slot": len(self._slots), "plays": page.plays})
             self._slots[viewpoint, page] = pn.Column(sizing_mode="stretch_both")
-        sides = [other.name for other in self._allowed.values() if other.kind == "side"]
         about = {
             "truth": known.scenario.description or "",
             "side": f"Only what {viewpoint.name} knew",
@@ -100,7 +104,7 @@ class Application:
             "key": viewpoint.key,
             "label": viewpoint.label,
             "about": about[viewpoint.kind],
-            "colour": side_colours(sides)[viewpoint.name] if viewpoint.kind == "side" else None,
+            "colour": self._colours[viewpoint.name] if viewpoint.kind == "side" else None,
             "tabs": tabs,
         }
 
@@ -116,7 +120,9 @@ class Application:
         known = self._showing.known(viewpoint)
         try:
             self._send_moments(viewpoint)
-            context = Context(known, viewpoint, self.transport, self._is_served, self._open_page)
+            context = Context(
+                known, viewpoint, self.transport, self._is_served, self._open_page, self._colours
+            )
             slot.objects = [page.build(context)]
         except GemsError as error:
             if not self._is_served:

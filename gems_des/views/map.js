@@ -138,7 +138,8 @@ class MapPage {
     const {units, tables, run} = this.scene
     const now = {x_km: units.map(({x_km}) => x_km), y_km: units.map(({y_km}) => y_km)}
     const sensors = units.filter(({type}) => type === "sensor" && run.is_side)
-    return boundsOf(tables?.units ?? now, run.size_km, Math.max(0, ...sensors.map((s) => s.inner_km)))
+    const room_km = Math.max(0, ...sensors.map(({inner_km}) => inner_km))
+    return [0, 1].map((share) => boundsOf(tables?.units ?? now, run.size_km, room_km, share))
   }
 
   drawPanels([a, b], sight) {

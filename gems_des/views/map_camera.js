@@ -26,11 +26,11 @@ class Camera {
     return this.plotView()?.frame_view?.bbox ?? {width: 0, height: 0}
   }
 
-  // `bounds` gives [west, east, south, north] to show until the user has moved the view.
+  // `bounds` gives the arguments of `fitted`, for what to show until the user has moved the view.
   apply(bounds) {
     const {width, height} = this.frame
     if (!(width > 20 && height > 20) || this.isDragged) return
-    const wanted = this.shared.view ?? this.fitted(bounds())
+    const wanted = this.shared.view ?? this.fitted(...bounds())
     const view = {...wanted, width, height}
     if (JSON.stringify(view) === JSON.stringify(this.view)) return
     const {x, y, km_per_px} = (this.view = view)
@@ -44,16 +44,18 @@ class Camera {
     this.plotView().canvas_view.overlays.el.style.clipPath = `xywh(${left}px ${top}px ${width}px ${height}px)`
   }
 
-  // As little as may be of the frame lies off the map.
-  fitted([west, east, south, north]) {
-    const {width, height} = this.frame
-    const km_per_px = Math.max((east - west) / width, (north - south) / height)
+  // Bounds are [west, east, south, north]. It shows all that is needed, and as much of what is
+  // wanted as leaves no more of the frame off the map.
+  fitted(needed, wanted = needed) {
+    const {width, height} = this.frame, [width_km, height_km] = this.size_km
+    const scale = ([west, east, south, north]) => Math.max((east - west) / width, (north - south) / height)
+    const km_per_px = Math.max(scale(needed), Math.min(scale(wanted), width_km / width, height_km / height))
+    const [west, east, south, north] = needed
     const middle = (low, high, px, size) => {
       const half = (px * km_per_px) / 2, first = Math.min(0, low), last = Math.max(size, high)
       if (2 * half >= last - first) return (first + last) / 2
       return Math.min(Math.max((low + high) / 2, first + half), last - half)
     }
-    const [width_km, height_km] = this.size_km
     return {x: middle(west, east, width, width_km), y: middle(south, north, height, height_km), km_per_px}
   }
 
@@ -73,11 +75,12 @@ class Camera {
 }
 
 // Round all the places that these units take, with at least `room_km` to spare on the map.
-function boundsOf({x_km, y_km}, size_km, room_km) {
+// With `share` at 0 that is all; at 1 there is country round them too.
+function boundsOf({x_km, y_km}, size_km, room_km, share) {
   return [x_km, y_km].flatMap((places, axis) => {
     const [low, high] = [Math.min, Math.max].map((pick) => places.reduce((a, b) => pick(a, b)))
-    const room = Math.max(0.2 * (high - low), 0.22 * size_km[axis] - (high - low) / 2, room_km)
-    const edge = 0.03 * size_km[axis]
+    const country = Math.max(0.2 * (high - low), 0.22 * size_km[axis] - (high - low) / 2)
+    const edge = 0.04 * size_km[axis], room = Math.max(share * country, room_km, edge)
     return [Math.max(low - room, Math.min(0, low - edge)), Math.min(high + room, Math.max(size_km[axis], high + edge))]
   })
 }

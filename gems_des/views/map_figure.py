@@ -71,13 +71,14 @@ def _add_slow_layers(layers: _Layers, grid: Terrain) -> None:
     whole = {"x": 0, "y": grid.height_km, "w": grid.width_km, "h": grid.height_km}
     layers.add("sight", "image_url", url=field("url"), **whole)
     disc = _XY | {"radius": field("radius")}
-    layers.add("glow", "circle", **disc, color=JAMMING_COLOUR, fill_alpha=0.075, line_alpha=0.3)
-    edge = {"fill_color": None, "line_color": JAMMING_COLOUR, "line_width": 3}
+    layers.add("glow", "circle", **disc, color=JAMMING_COLOUR, fill_alpha=0.09, line_alpha=0)
+    edge = {"color": JAMMING_COLOUR, "fill_alpha": 0.035, "line_width": 3}
     layers.add("jamming", "circle", **disc, **edge, line_dash=value([3, 4]))
     for name, dash in (("inner_ring", []), ("outer_ring", [7, 6])):
         ring = disc | {"fill_color": None}
         layers.add(name, "circle", **ring, line_color=_INK, line_width=4, line_alpha=0.35)
         layers.add(name, "circle", **ring, line_color="white", line_width=2, line_dash=value(dash))
+    layers.add("sites", "segment", **_ENDS, color="white", line_width=16, alpha=0.45)
     layers.add("chosen_link", "segment", **_ENDS, color="white", line_width=11, alpha=0.85)
     layers.add("casings", "segment", **_ENDS, color=field("colour"), line_width=6, alpha=0.55)
     for state, stroke in reversed(LINK_STROKES.items()):

@@ -1,9 +1,10 @@
 // The scene at a time, and the Bokeh sources that draw it. It only selects and interpolates.
 
 const INK = "#10151c"
+const CASINGS = {blocked: "white", inactive: "#10151c44"}
 const CROWD = {units: 60, links: 150, sightings: 12}
 const MARKER_SIZES = {transceiver: 18, jammer: 23, sensor: 26}
-const GLOW_SHARES = [1, 0.4, 0.2, 0.1] // Of a jammer's reach, whose edge is often out of sight.
+const GLOW_SHARES = [0.2, 0.15, 0.11, 0.07, 0.04] // Of a jammer's reach, whose edge is often out of sight.
 const FAILURE_SHOWN_S = 0.6
 const LABEL_SPOTS = [[0, 1], [-1, 0], [1, 0.15], [0, -1.3], [0.8, 0.9], [-0.8, -0.9], [-0.8, 0.9]]
 
@@ -124,7 +125,7 @@ class Layers {
       const isMutual = states.get(link.receiver * count + link.sender) === link.state
       if ((isMutual && link.sender > link.receiver) || off.has(this.key.links[link.state].state)) continue
       const from = scene.along(link, isMutual ? 0 : 0.5), to = scene.units[link.receiver]
-      const colour = this.key.links[link.state].state === "blocked" ? "white" : INK
+      const colour = CASINGS[this.key.links[link.state].state] ?? INK
       byState[link.state].push({x0: from.x, y0: from.y, x1: to.x_km, y1: to.y_km, colour})
     }
     const lines = byState.flat(), isCrowded = lines.length > CROWD.links
@@ -150,6 +151,9 @@ class Layers {
       width: 2.2 * scale,
     })
     this.fill("units", off.has("units") ? [] : units.map(marker))
+    const join = (a, b) => ({x0: a.x_km, y0: a.y_km, x1: b.x_km, y1: b.y_km})
+    const sites = Map.groupBy(units.filter(({site}) => site && !off.has("units")), ({site}) => site)
+    this.fill("sites", [...sites.values()].flatMap(([hub, ...rest]) => rest.map((u) => join(hub, u))))
     const jammers = units.filter(({type, active}) => type === "jammer" && active && !off.has("jamming"))
     const reaches = (share) => jammers.map((unit) => disc(unit, share * unit.inner_km))
     this.fill("jamming", reaches(1))
@@ -158,8 +162,7 @@ class Layers {
     this.fill("chosen_unit", alone.map(disc))
     this.fill("inner_ring", ringed.map((unit) => disc(unit, unit.inner_km)))
     this.fill("outer_ring", ringed.map((unit) => disc(unit, unit.outer_km)))
-    const ends = chosen && far && {x0: chosen.x_km, y0: chosen.y_km, x1: far.x_km, y1: far.y_km}
-    this.fill("chosen_link", ends ? [ends] : [])
+    this.fill("chosen_link", far ? [join(chosen, far)] : [])
   }
 
   drawFixes(fixes, live) {
@@ -177,6 +180,7 @@ class Layers {
     const placed = things.map((thing) => ({thing, ...camera.pixel(thing.x_km, thing.y_km)}))
     const seen = placed.filter(({isInside}) => isInside)
     const boxes = seen.map(({x, y}) => ({x, y, w: 18, h: 18})), labels = []
+    const isInFrame = ({x, w}) => x > w / 2 && x < camera.view.width - w / 2
     const overlaps = (a) => (b) => {
       return 2 * Math.abs(a.x - b.x) < a.w + b.w && 2 * Math.abs(a.y - b.y) < a.h + b.h
     }
@@ -191,7 +195,7 @@ class Layers {
       const text = thing.name.length > 24 ? `${thing.name.slice(0, 23)}…` : thing.name
       const w = 7.6 * text.length + 10
       const spots = LABEL_SPOTS.map(([i, j]) => ({x: x + i * (w / 2 + 15), y: y + j * 24, w, h: 20}))
-      const free = spots.filter((box) => !boxes.some(overlaps(box)))
+      const free = spots.filter((box) => isInFrame(box) && !boxes.some(overlaps(box)))
       const spot = free.find((box) => !lines.some(overlaps(box))) ?? free[0]
       if (!spot && seen.length > 12 && !chosen.includes(thing)) continue
       boxes.push(spot ?? spots[0])

@@ -48,6 +48,7 @@ function legend(key, run, off, toggle) {
       sides.map(([side, colour]) => row(h("i.swatch", {style: `background: ${colour}`}), side)),
       types.map((type) => row(solid(key.markers[type], INK), capital(type))),
       row(swatch("circle", {fill: "#fff8", stroke: INK}), "Off"),
+      run.units.some(({site}) => site) && row(swatch("line", {stroke: "#fff8", "stroke-width": 9}), "One site"),
     ),
     layer("names", "Names"),
     has("jammer") && layer("jamming", swatch("ring", jamming), "Jammers' reach"),
@@ -70,11 +71,12 @@ function legend(key, run, off, toggle) {
     ),
     run.is_side && row(swatch("circle", {fill: "#10151c88", stroke: confirmed}), "As last confirmed"),
   )
-  const land = key.land.map(([share, colour]) => `${colour} ${8 + 92 * share}%`)
+  const land = key.land.map(([share, colour]) => `${colour} ${100 * share}%`)
   const [low_m, high_m] = run.land_m.map(Math.round)
   const terrain = group(
     "relief", "Terrain",
-    ramp([`${key.water} 0 8%`, ...land], `Water, ${low_m} m`, `${high_m} m`),
+    ramp(land, `${low_m} m`, `${high_m} m`),
+    run.has_water && row(h("i.swatch", {style: `background: ${key.water}`}), "Water"),
     layer("contours", `Peaks, ${run.contour_m} m contours`),
   )
   const radio = has("transceiver") ? [group("links", "Links", states), traffic] : []

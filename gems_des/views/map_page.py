@@ -1,5 +1,6 @@
 """The map of a replay at the playhead."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -64,17 +65,24 @@ class ReplayMap(JSComponent):
     )
     _stylesheets: ClassVar = [SHEET, asset("marks.css"), asset("map.css")]
 
-    def __init__(self, replay: Replay, *, is_served: bool = True, **params: Any) -> None:
+    def __init__(
+        self,
+        replay: Replay,
+        *,
+        is_served: bool = True,
+        colours: Mapping[str, str] = {},
+        **params: Any,
+    ) -> None:
         pane = pn.pane.Bokeh(map_figure(replay.scenario.grid), sizing_mode="stretch_both", margin=0)
         super().__init__(**{"figure": pane, "sizing_mode": "stretch_both", "margin": 0} | params)
-        self._is_served = is_served
+        self._is_served, self._colours = is_served, dict(colours)
         self.show(replay)
 
     def show(self, replay: Replay) -> None:
         """Show another replay on the same ground, such as a longer one of a live run."""
         self._feed = feed = _feed(replay)
         grid, units = replay.scenario.grid, replay.scenario.units
-        colours = style.side_colours([unit.side for unit in units.values()])
+        colours = style.side_colours([unit.side for unit in units.values()]) | self._colours
         first = {"window:0": feed.piece("window:0")} if len(feed.state.starts_s) == 1 else {}
         self.run = {
             "units": [_described(name, units[name], colours) for name in feed.state.names],
@@ -82,6 +90,7 @@ class ReplayMap(JSComponent):
             "starts_s": feed.state.starts_s,
             "size_km": [grid.width_km, grid.height_km],
             "land_m": terrain_plot.land_range_m(grid),
+            "has_water": bool(grid.water.any()),
             "contour_m": terrain_plot.contour_step_m(grid),
             "is_side": isinstance(replay, SideReplay),
             "is_served": self._is_served,
@@ -110,6 +119,7 @@ def _described(name: str, unit: Unit, colours: dict[str, str]) -> dict[str, Any]
         "type": unit.type,
         "side": unit.side,
         "colour": colours[unit.side],
+        "site": unit.site,
         "scans": unit.scan_mhz is not None,
         "facts": [[label, str(fact)] for label, fact in facts.items() if fact is not None],
     }
@@ -118,5 +128,7 @@ def _described(name: str, unit: Unit, colours: dict[str, str]) -> dict[str, Any]
 MAP = Page(
     "Map",
     lambda replay, _: bool(replay.scenario.units),
-    lambda context: ReplayMap(context.replay, is_served=context.is_served),
+    lambda context: ReplayMap(
+        context.replay, is_served=context.is_served, colours=context.side_colours
+    ),
 )

@@ -1,7 +1,7 @@
 """What a page of the application is, and what it is given."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import panel as pn
 from panel.viewable import Viewable
@@ -22,6 +22,8 @@ class Context:
     """False in an exported file, where no Python callback will ever run."""
     open_page: Callable[[str], None]
     """Turns to the page with this name."""
+    side_colours: Mapping[str, str] = field(default_factory=dict)
+    """Of the sides that the browser may view as, so that each keeps its colour in every view."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ LINK_STROKES = {
     "blocked": Stroke("Blocked", "#000000", (2, 4)),
     "out_of_range": Stroke("Out of range", "#ff9a1f", (4, 8)),
     "off_frequency": Stroke("Off frequency", "#22e3f2", (8, 4, 2, 4, 2, 4)),
-    "inactive": Stroke("Switched off", "#9aa3ad", (1, 7)),
+    "inactive": Stroke("Switched off", "#c9cfd6", (2, 7)),
 }
 TIER_COLOURS = {"confirmed": "#ff7ab8", "faint": "#ffc9e2"}
 MESSAGE_COLOUR = "#ffe11a"

@@ -44,7 +44,7 @@ def terrain_plot(grid: Terrain, backend: Backend = "bokeh") -> hv.Overlay:
     contours = hv.Path([contour_lines(grid)], [EAST, NORTH])
     x_km, y_km, heights_m = peaks(grid)
     summits = hv.Points((x_km, y_km), [EAST, NORTH])
-    texts = [f"  {height_m:,.0f} m" for height_m in heights_m]
+    texts = [f"    {height_m:,.0f} m" for height_m in heights_m]
     heights = hv.Labels({"x": x_km, "y": y_km, "text": texts}, [EAST, NORTH], "text")
     if backend == "bokeh":
         styles = (
