@@ -174,7 +174,7 @@ def estimate_text(row: Mapping[str, Any], *, is_difference: bool = False) -> str
     low, high = row[prefix + "low"], row[prefix + "high"]
     if middle is None:
         return ""
-    if row["metric"] == MET:
+    if row["metric"] == MET and low is not None:
         return f"{middle:{sign}.1%} ({100 * low:.1f} to {100 * high:.1f})".replace(".0", "")
     half = 0 if low is None else max(high - middle, middle - low)
     if half <= TOLERANCE * max(1, abs(middle)):

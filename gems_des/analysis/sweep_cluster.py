@@ -33,8 +33,9 @@ def cluster_outcomes(design: Design, runs: Sequence[Run], address: str) -> Gener
     with client:
         try:
             yield from _Dispatch(client, design, runs).outcomes()
-        except (OSError, CancelledError) as error:
-            raise GemsError(f"lost the scheduler at {address}: {error}") from None
+        except OSError, CancelledError:
+            way_out = "a study's folder keeps the runs so far, and a repeat does the rest"
+            raise GemsError(f"lost the scheduler at {address}; {way_out}") from None
         except ImportError as error:
             raise GemsError(
                 f"install gems-des on every worker and the scheduler: {error}"

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
-from panel.custom import Child, Children, JSComponent
-from panel.viewable import Viewable
+from panel.custom import JSComponent
+from panel.viewable import Child, Children, Viewable
 
 from gems_des.analysis.comparing import Comparison, Parting
 from gems_des.errors import GemsError
@@ -31,7 +31,7 @@ _PANES = {
 
 
 class SideBySide(JSComponent):
-    """Each pane shows one of the application's own pages. The second waits for `show`."""
+    """Each pane shows one of the application's pages. The second waits for `put_beside`."""
 
     panes = Children()
     form = Child(doc="What stands above the findings, if anything.")
@@ -51,7 +51,7 @@ class SideBySide(JSComponent):
         self._pages: dict[str, tuple[Page, list[str]]] = {}
         self._console_settings: dict[str, object] = {}
         self._add_pages(first)
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             panes=list(self._panes),
             pages=list(self._pages),
             page=next(iter(self._pages), ""),
@@ -61,7 +61,7 @@ class SideBySide(JSComponent):
         self._fill(0)
         self.param.watch(lambda *_: self._fill(*range(len(self._runs))), "page")
 
-    def show(self, comparison: Comparison, name: str) -> None:
+    def put_beside(self, comparison: Comparison, name: str) -> None:
         """Put the comparison's second run beside the first."""
         second = comparison.second
         self._runs[1:] = [second]
@@ -108,7 +108,7 @@ def compare_application(comparison: Comparison, names: Sequence[str]) -> Shell:
     if comparison.parting:
         transport.seek(comparison.parting.time_s)
     board = SideBySide(first, names[0], transport)
-    board.show(comparison, names[1])
+    board.put_beside(comparison, names[1])
     title = " and ".join(dict.fromkeys(run.header.name for run in (first, second)))
     return lone_page(title, "Two runs on one playhead", "Compare", board, transport)
 
@@ -119,7 +119,7 @@ def lone_page(
     """The application's frame around one page, which shows the truth."""
     tab = {"name": name, "slot": 0, "plays": transport is not None}
     truth = {"key": TRUTH.key, "label": TRUTH.label, "about": about, "colour": None, "tabs": [tab]}
-    return Shell(
+    return Shell(  # type: ignore[no-untyped-call]
         title=title,
         viewpoints=[truth],
         viewpoint=TRUTH.key,

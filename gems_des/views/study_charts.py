@@ -11,7 +11,7 @@ import polars as pl
 
 from gems_des.analysis.study import MET, Study, estimate_text
 from gems_des.analysis.sweep_values import value_text
-from gems_des.scenario.fields import key_of
+from gems_des.scenario.fields import Settings, key_of
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS
 from gems_des.scenario.space import Space
@@ -23,9 +23,10 @@ _MARKERS = ("circle", "square", "diamond", "triangle")
 _MOST_DOTS = 3000
 _MOST_TICKS = 12
 _SYMBOLS = {"mhz": "MHz", "kmh": "km/h"}
+_MODELS: list[type[Settings]] = [Scenario, Space, *SECTIONS.values()]
 _UNITS = {
     key_of(name): _SYMBOLS.get(suffix := name.rpartition("_")[2], suffix)
-    for model in (Scenario, Space, *SECTIONS.values())
+    for model in _MODELS
     for name in model.model_fields
     if key_of(name) != name
 }
@@ -126,7 +127,7 @@ class Slice:
         names = ("mean", "low", "high")
         if is_difference:
             names = ("difference", "difference_low", "difference_high")
-        origin = {"difference": 0.0} if is_difference else {}
+        origin: dict[str, Any] = {"difference": 0.0} if is_difference else {}
         shown = [row | origin if row["variant"] == self.baseline else row for row in self.rows]
         rows = [
             (

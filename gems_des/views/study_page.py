@@ -8,7 +8,8 @@ import panel as pn
 import param
 import polars as pl
 from bokeh.models import FixedTicker
-from panel.custom import Children, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Children
 
 from gems_des.analysis.study import MET, Study, estimate_text
 from gems_des.views.analysis_page import _filling
@@ -52,7 +53,7 @@ class StudyBoard(JSComponent):
             "has_expect": MET in study.metrics,
             "page_rows": _PAGE_ROWS,
         }
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             figures=[pn.pane.Bokeh(figure) for figure in figures],
             outline=outline,
             choice=choice,

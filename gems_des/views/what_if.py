@@ -61,7 +61,7 @@ class Form(JSComponent):
         self._fork: Replay | None = None
         self._on_fork = on_fork
         things = [[k, [name for name, its in self._kinds.items() if its == k]] for k in _FIELDS]
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             things=[group for group in things if group[1]], sizing_mode="stretch_width", margin=0
         )
 
@@ -103,7 +103,7 @@ class Button(JSComponent):
     _stylesheets: ClassVar = [SHEET]
 
     def __init__(self, on_press: Callable[[], object]) -> None:
-        super().__init__(margin=0)
+        super().__init__(margin=0)  # type: ignore[no-untyped-call]
         self._on_press = on_press
 
     def _handle_msg(self, data: Any) -> None:
@@ -147,7 +147,7 @@ class _Forking:
         return self._board
 
     def _show(self, comparison: Comparison, name: str) -> None:
-        self._board.show(comparison, name)
+        self._board.put_beside(comparison, name)
         self._strip = comparison.second.end_s, shared_moments(comparison)
         self._fill_strip()
 

@@ -28,6 +28,7 @@ LINK = {
         "b": {"type": "transceiver", "position": [1.0, 0.5], "power": 10, "group": "net"},
     },
     "traffic": {FLOW: {"from": "a", "to": "b", "every": 10, "start": 1}},
+    "expect": {f"{FLOW}.delivered": {"min": 1}},
 }
 """Six messages, each of one hop that takes 300 / f s."""
 
