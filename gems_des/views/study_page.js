@@ -84,7 +84,8 @@ function variantTable({levels}, {choice, variants, unlisted}, choose) {
       h("td", {}, radio),
     )
   }
-  const headers = ["#", ...levels.map(([path]) => path), "n", "Mean", "Difference", "Baseline"]
+  const free = levels.map(([path]) => path).filter((p) => [choice.across, choice.lines].includes(p))
+  const headers = ["#", ...free, "n", "Mean", "Difference", "Baseline"]
   const more = unlisted > 0 && h("p.muted", {}, `… and ${whole(unlisted)} more.`)
   return [table(headers, variants.map(row)), more].filter(Boolean)
 }

@@ -75,7 +75,7 @@ class StudyBoard(JSComponent):
         variants = [
             {
                 "variant": row["variant"],
-                "values": list(row["texts"].values()),
+                "values": [text for path, text in row["texts"].items() if path not in part.held],
                 "colour": SERIES_COLOURS[row["line"]] if row["line"] < MOST_LINES else None,
                 "n": row["n"],
                 "mean": estimate_text(row),
