@@ -7,7 +7,7 @@ fastest plan's losses. A heatmap's time is the mean of those from the two ends. 
 import time
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -59,7 +59,7 @@ def measure() -> Iterator[Result]:
     data = {"duration": 60, "terrain": {"generate": {"seed": 7}}}
     standard = gems_des.load(data | {"units": units()})
     yield _timed("Standard map, from Python", standard, lambda: full_plan(standard), 3)
-    with TemporaryDirectory() as folder, redirect_stdout(StringIO()):
+    with TemporaryDirectory() as folder, redirect_stdout(TextIOWrapper(BytesIO(), "utf-8")):
         file = Path(folder, "standard.yaml")
         file.write_text(standard.to_yaml())
         command = ["plan", str(file), "a", "b", "-o", str(Path(folder, "plan.yaml")), "--force"]

@@ -137,6 +137,6 @@ class Pair:
             return JammerPart(name, 0.0, f"too weak to clear the noise floor, {away}")
         if not (survival := self._survival(jammer)):
             return JammerPart(name, 0.0, f"blocked by the ground, {away}")
-        path = "in clear sight" if survival == 1 else f"{survival:.1%} survives the ground"
+        path = "in clear sight" if survival > 0.9995 else f"{survival:.1%} survives the ground"
         part = radio.jamming(jammer, receiver, self.constants, survival)
         return JammerPart(name, part, f"power {unit.power:g}, {unit.bandwidth}, {away}, {path}")

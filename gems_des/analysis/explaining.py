@@ -171,10 +171,8 @@ def _hearing(pair: Pair) -> Explanation:
     }[tuned]
     comes_round = sensor.active and sensor.scan_mhz and _scans(pair, sensor.scan_mhz)
     if not is_listening:
-        then = (
-            f" When its scan comes round, the tier is {radio.TIERS[tuned]}." if comes_round else ""
-        )
-        verdict = _apart(pair) + then
+        then = ("still hears nothing", "hears it faintly", "confirms it")[tuned]
+        verdict = _apart(pair) + (f" When its scan comes round, it {then}." if comes_round else "")
     elif not pair.a["active"]:
         verdict = f"{pair.sender} is silent now. {verdict}"
     is_caught = (tuned if comes_round else tier) == radio.CONFIRMED

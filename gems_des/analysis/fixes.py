@@ -250,7 +250,7 @@ def newly_heard(before: Sequence[Hearing], after: Sequence[Hearing]) -> tuple[He
 
 
 def _nearest_first(values: Floats, now: float) -> Floats:
-    others = values[values != now]
+    others: Floats = values[values != now]
     return others[np.argsort(abs(others - now), kind="stable")]
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ class Loss(NamedTuple):
     def outlook(self) -> str:
         if self.latency_s is None:
             return "the chain is cut"
-        heard = f", with {self.heard} heard" if self.heard else ""
+        heard = f", {self.heard} heard" if self.heard else ""
         return f"{self.latency_s:.3g} s at {self.frequency_mhz:g} MHz{heard}"
 
 
@@ -178,8 +179,10 @@ def plan_of(search: Search, chain: Chain) -> Plan | None:
                 break
         margins = threats.margins(senders, receivers).tolist()
         hops = tuple(
-            Hop(*names[i : i + 2], position_of(a), float(a["power"]), distance_km(a, b), margins[i])
-            for i, (a, b) in enumerate(zip(senders, receivers, strict=True))
+            Hop(sender, receiver, position_of(a), float(a["power"]), distance_km(a, b), margin)
+            for (sender, receiver), a, b, margin in zip(
+                pairwise(names), senders, receivers, margins, strict=True
+            )
         )
         latency_s = round(len(hops) * hop_time_s(frequency_mhz, scenario.physics.delay), 12)
         return Plan(frequency_mhz, latency_s, len(heard), hops, hearing, search, chain.cells)

@@ -21,6 +21,7 @@ from gems_des.physics.relays import can_tune_to, fill_signals, widest_chains
 
 MOST_SITES = 2000
 """A map with no more dry cells than this is searched in full."""
+_MOST_CLOSE_SITES = 1500
 _SITES_PER_THREAD = 500
 _NEAR_MISS = 0.7
 """A chain with this share of the ceiling that it needs may get there when its relays shift."""
@@ -96,7 +97,16 @@ class Search:
             return self.among(())
         if side == 1:
             return self.among(cells)
-        return [self._shifted(chain, side) for chain in self.among(cells, _NEAR_MISS)]
+        first = [self._shifted(chain, side) for chain in self.among(cells, _NEAR_MISS)]
+        # The ground about the ends and about good relays is worth a closer look, for any chain.
+        ends = self._ends["row"] * self.ground.columns + self._ends["column"]
+        good = np.unique([cell for chain in first for cell in chain.cells]).astype(np.int64)
+        near = self.ground.around(ends, 6, math.ceil(side / 4)), self.ground.around(good, 1)
+        close = np.setdiff1d(np.concatenate(near), good)
+        close = close[:: math.ceil((len(close) + 1) / _MOST_CLOSE_SITES)]
+        again = self.among(np.unique(np.concatenate([cells, good, close])), _NEAR_MISS)
+        settled = {chain.cells for chain in first}
+        return first + [c if c.cells in settled else self._shifted(c, side) for c in again]
 
     def among(self, cells: Sequence[int] | Ints, share: float = 1.0) -> list[Chain]:
         """The best chains through these cells, down to a `share` of each band's lowest."""

@@ -69,7 +69,8 @@ class Ground:
     def _usable(self, rows: Ints, columns: Ints) -> Ints:
         is_inside = (rows >= 0) & (rows < self.rows) & (columns >= 0) & (columns < self.columns)
         cells = (rows * self.columns + columns)[is_inside]
-        return cells[self._dry.ravel()[cells]]
+        usable: Ints = cells[self._dry.ravel()[cells]]
+        return usable
 
 
 def position_of(site: np.void) -> tuple[float, float]:

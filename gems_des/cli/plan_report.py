@@ -26,7 +26,7 @@ def print_obstacles(plans: Plans, format: str) -> None:
 
 def print_plans(plans: Plans, choice: int, format: str, table: str) -> None:
     chosen = plans[choice - 1]
-    if format != "table":
+    if format != "table" or table != "plans":
         show(_frame(plans, chosen, table), format)
         return
     headline(plans.title, f"{len(plans)} plan{'s' if len(plans) > 1 else ''}", "green")

@@ -50,7 +50,7 @@ def plan(
     format: Format = "table",
     table: Annotated[
         Literal["plans", "hops", "losses", "frequencies"],
-        Parameter(help="What CSV or JSON holds."),
+        Parameter(help="Print just this table."),
     ] = "plans",
     force: Force = False,
 ) -> int:
@@ -60,27 +60,31 @@ def plan(
     """
     from gems_des.analysis import planning
     from gems_des.cli import plan_report
+    from gems_des.cli.output import console
 
     if output and output.suffix.lower() not in (".yaml", ".yml"):
         raise GemsError(f"{output}: the name must end in .yaml")
     settings = load_scenario(scenario, sets)
-    plans = planning.plan(
-        settings,
-        source,
-        destination,
-        margin=margin,
-        max_latency=max_latency,
-        max_relays=max_relays,
-        max_heard=max_heard,
-        count_faint=count_faint,
-        frequency=frequency,
-        min_frequency=min_frequency,
-        max_frequency=max_frequency,
-        power=power,
-        mast=mast,
-        at_s=seconds(at),
-    )
-    if not plans:
+    with console(stderr=True).status("Planning") as status:
+        plans = planning.plan(
+            settings,
+            source,
+            destination,
+            margin=margin,
+            max_latency=max_latency,
+            max_relays=max_relays,
+            max_heard=max_heard,
+            count_faint=count_faint,
+            frequency=frequency,
+            min_frequency=min_frequency,
+            max_frequency=max_frequency,
+            power=power,
+            mast=mast,
+            at_s=seconds(at),
+        )
+        status.update("Looking for what stands in the way")
+        obstacles = plans.obstacles
+    if obstacles:
         plan_report.print_obstacles(plans, format)
         return 1
     if not 1 <= choose <= len(plans):

@@ -1,7 +1,7 @@
 """An explanation with its fixes, and a message's story, as panels."""
 
 import panel as pn
-from panel.viewable import Viewable, Viewer
+from panel.viewable import Viewable
 
 from gems_des.analysis.explain_terms import number
 from gems_des.analysis.explaining import Explanation
@@ -23,20 +23,19 @@ _SIGNS = {"x": "\N{MULTIPLICATION SIGN}", "/": "\N{DIVISION SIGN}", "-": "\N{MIN
 _MOST_JAMMERS, _MOST_STEPS = 50, 500
 
 
-class ExplanationPanel(Viewer):
+class ExplanationPanel:
     """The terms beside the profile and the fixes. With `apply`, each fix has a button."""
 
     def __init__(self, explanation: Explanation | None = None, apply: Apply | None = None) -> None:
-        super().__init__()
         self._apply, self._shown, self._drawn = apply, explanation, object()
         self._terms, self._fixes, self._profile = MarkupCard(), MarkupCard(self._take), plot_frame()
         beside = pn.Column(self._profile, self._fixes, sizing_mode="stretch_both")
-        self._layout = pn.Row(self._terms, beside, sizing_mode="stretch_both")
+        self.layout = pn.Row(self._terms, beside, sizing_mode="stretch_both")
         if explanation:
             self.show(explanation)
 
     def __panel__(self) -> Viewable:
-        return self._layout
+        return self.layout
 
     def show(self, found: Explanation) -> None:
         self._shown = found

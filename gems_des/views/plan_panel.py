@@ -6,7 +6,7 @@ from typing import Any
 import holoviews as hv
 import panel as pn
 from bokeh.models import DataRange1d
-from panel.viewable import Viewable, Viewer
+from panel.viewable import Viewable
 
 from gems_des.analysis.explain_terms import number
 from gems_des.analysis.plan_chain import Plan
@@ -29,23 +29,22 @@ _WHOLE_MAP_KM = 25
 """A larger map opens on the chain."""
 
 
-class PlansPanel(Viewer):
+class PlansPanel:
     """The map, the trade-offs and the frequencies. With `apply`, the chosen plan has a button."""
 
     def __init__(self, plans: Plans | None = None, apply: Apply | None = None) -> None:
-        super().__init__()
         self._apply, self._choice = apply, 0
         self._card, self._map = MarkupCard(self._choose), plot_frame()
         self._charts = plot_frame(), plot_frame()
         self._side = pn.Column(*self._charts, sizing_mode="stretch_both", styles={"flex": "3 1 0"})
         self._map.styles = self._map.styles | {"flex": "5.5 1 0"}
         self._card.styles = {"flex": "4 1 0"}
-        self._layout = pn.Row(self._map, self._card, self._side, sizing_mode="stretch_both")
+        self.layout = pn.Row(self._map, self._card, self._side, sizing_mode="stretch_both")
         if plans is not None:
             self.show(plans)
 
     def __panel__(self) -> Viewable:
-        return self._layout
+        return self.layout
 
     def show(self, plans: Plans) -> None:
         self._plans, self._choice = plans, 0

@@ -21,6 +21,7 @@ _FREQUENCY = hv.Dimension("frequency_mhz", label="Frequency", unit="MHz")
 _LATENCY = hv.Dimension("latency_s", label="Latency", unit="s")
 _RELAYS = hv.Dimension("relays", label="Relays")
 _WORST_LOSS_COLOUR = "#ffe11a"
+_LATENCY_TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200]
 _MOST_LABELS = 60
 
 
@@ -51,18 +52,23 @@ def plan_marks(plans: Plans, plan: Plan | None) -> hv.Overlay:
     ]
     for tier, dash in (("confirmed", "dashed"), ("faint", "dotted")):
         if heard := [h[:2] for h in (plan.hearing if plan else ()) if h.tier == tier]:
-            style = {"color": TIER_COLOURS[tier], "line_dash": dash, "line_width": 2}
+            style = {"color": TIER_COLOURS[tier], "line_dash": dash, "line_width": 3}
             parts.append(lines(heard, tier.capitalize(), **style))
     parts.append(points([request.source, request.destination], "End", marker="square"))
-    if plan and plan.relays:
-        ring = {"size": 24, "fill_alpha": 0, "line_color": _WORST_LOSS_COLOUR, "line_width": 3}
-        parts.append(points([hop.sender for hop in plan.hops[1:]], "Relay"))
+    relays = [sender for sender, _ in hops[1:]]
+    if plan and relays:
+        ring = {"size": 27, "fill_alpha": 0, "line_color": _WORST_LOSS_COLOUR, "line_width": 3}
+        parts.append(points(relays, "Relay", size=18))
         parts.append(points([plan.losses[0].relay], "Worst loss", **ring))
     for kind in ("jammer", "sensor"):
         if names := [name for name, unit in threats.items() if unit.type == kind]:
             parts.append(points(names, kind.capitalize(), marker=UNIT_MARKERS[kind], size=17))
-    named = [(*place, as_label(name)) for name, place in places.items()][:_MOST_LABELS]
-    labels = hv.Labels(named, [EAST, NORTH], "text").opts(
+    # Relays stand too close together for their whole names.
+    numbered = [(*places[name], name.rpartition("-")[2]) for name in relays]
+    numbers = hv.Labels(numbered, [EAST, NORTH], "text")
+    parts.append(numbers.opts(text_color="white", text_font_size="11px", text_font_style="bold"))
+    named = [(*place, as_label(name)) for name, place in places.items() if name not in relays]
+    labels = hv.Labels(named[:_MOST_LABELS], [EAST, NORTH], "text").opts(
         text_color="white",
         text_font_size="11px",
         text_align="left",
@@ -94,5 +100,5 @@ def frequency_plots(plans: Plans) -> tuple[hv.Overlay, hv.Overlay]:
         return overlay.opts(show_grid=True, padding=(0.03, 0.12))
 
     whole = BasicTicker(min_interval=1, num_minor_ticks=0)
-    latency = plot(_LATENCY).opts(logy=True, yformatter="%g")
+    latency = plot(_LATENCY).opts(logy=True, yticks=_LATENCY_TICKS_S, yformatter="%g")
     return latency, plot(_RELAYS).opts(show_legend=False, ylim=(-0.5, None), yticks=whole)

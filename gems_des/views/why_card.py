@@ -20,9 +20,15 @@ PLOT_OPTIONS: dict[str, Any] = {
     "responsive": True,
     "toolbar": "above",
     "legend_position": "bottom",
-    # A legend's text takes no colour from the theme, and this grey reads on both.
-    "legend_opts": {"label_text_color": "#768394", "label_text_font_size": "11px"}
-    | {"background_fill_alpha": 0, "border_line_alpha": 0, "padding": 2, "margin": 0, "spacing": 8},
+    "legend_opts": {
+        "label_text_font_size": "11px",
+        "label_text_color": "#768394",  # Reads on both themes.
+        "background_fill_alpha": 0,
+        "border_line_alpha": 0,
+        "padding": 2,
+        "margin": 2,
+        "spacing": 8,
+    },
     "backend_opts": {
         "plot.output_backend": "canvas",  # WebGL crawls without a GPU.
         "plot.toolbar.logo": None,
@@ -49,7 +55,8 @@ class MarkupCard(JSComponent):
     _stylesheets: ClassVar = [SHEET, asset("why_card.css")]
 
     def __init__(self, on_choice: Callable[[str, str], None] | None = None, **params: Any) -> None:
-        super().__init__(**{"sizing_mode": "stretch_both", "margin": GAP_PX} | params)
+        params = {"sizing_mode": "stretch_both", "margin": GAP_PX} | params
+        super().__init__(**params)  # type: ignore[no-untyped-call]
         self._on_choice = on_choice
 
     def download(self, name: str, text: str) -> None:

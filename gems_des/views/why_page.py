@@ -42,7 +42,7 @@ class Why:
         self._bar = MarkupCard(self._choose, follows=True, sizing_mode="stretch_width")
         self._explanation, self._plans = ExplanationPanel(), PlansPanel()
         self._text = MarkupCard(self._choose)
-        self._bodies = self._explanation.__panel__(), self._plans.__panel__(), self._text
+        self._bodies = self._explanation.layout, self._plans.layout, self._text
         self._body = pn.Column(
             *self._bodies, sizing_mode="stretch_both", styles={"min-height": "0"}
         )
@@ -75,6 +75,7 @@ class Why:
     def _answer(self) -> None:
         fields, replay = self._fields, self._replay
         pair, plans, text = self._bodies
+        body: Viewable
         try:
             if self._mode == "pair":
                 self._explanation.show(explain(replay, fields["a"], fields["b"], self._time_s))
@@ -119,7 +120,7 @@ class Why:
             "plan": [
                 *ends,
                 *(self._input(label, name) for name, (label, _) in _LIMITS.items()),
-                tag("button.primary", "Plan from here", name="again"),
+                tag("button.primary", "Replan", name="again", title="Plan again at the playhead"),
             ],
         }[self._mode]
         return tag("div.bar", tag("div.modes", *modes), *controls)

@@ -35,7 +35,7 @@ def test_relays_and_latency_against_frequency(twelve_km):
     assert [plan.relays for plan in plans] == [5, 4, 3, 2, 1, 0]
 
 
-def test_the_middle_relay_of_a_line_is_no_worse_a_loss_than_its_gap(twelve_km):
+def test_what_the_loss_of_a_relay_leaves(twelve_km):
     (plan,) = gems_des.plan(twelve_km, "a", "b", margin=0, frequency=1000)
     assert [loss.latency_s for loss in plan.losses] == [None, None]
     plan = gems_des.plan(twelve_km, "a", "b", margin=0, max_relays=2)[0]
