@@ -29,7 +29,7 @@ def console(*, stderr: bool = False) -> Console:
 def plain(text: object, style: str = "") -> Text:
     """Text with each control code, and whatever the terminal cannot encode, spelt out."""
     shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"
     return Text(shown.encode(encoding, "backslashreplace").decode(encoding), style)
 
 

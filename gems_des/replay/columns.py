@@ -35,4 +35,4 @@ def _coded(text: pl.Series, codes: dict[str, int]) -> Array:
     if not isinstance(kind := text.dtype, pl.Enum):
         text = text.cast(kind := pl.Enum(text.unique().sort()))
     lookup = [codes.setdefault(label, len(codes)) for label in kind.categories.to_list()]
-    return np.array(lookup, np.int32)[text.to_physical().to_numpy()]
+    return np.array(lookup, np.int32).take(text.to_physical().to_numpy())
