@@ -105,7 +105,8 @@ def _changes(replay: Replay) -> Iterator[Moment]:
         elif field in _SETTINGS:
             deed = _SETTINGS[field].format(value)
         else:
-            deed = f"sets {field.removeprefix('systems.').replace('.', ' ')} to {row['value'].removesuffix('.0')}"
+            setting = field.removeprefix("systems.").replace(".", " ")
+            deed = f"sets {setting} to {row['value'].removesuffix('.0')}"
         text = f"{row['name']} {deed}{_others(row)}."
         yield Moment(row["time_s"], "jamming" if row["jams"] else "change", text)
 

@@ -71,10 +71,12 @@ class Application:
             self._save_notes if keeps_notes else None,
             end_s=replay.end_s,
             viewpoint=first,
-            notes_kept=f"Saved in {replay.path.name}" if keeps_notes and replay.path else "",
+            notes_kept=f"It will be kept in {replay.path.name}"
+            if keeps_notes and replay.path
+            else "",
         )
         described = [self._described(viewpoint, pages) for viewpoint in self._allowed.values()]
-        self.shell = Shell(
+        self.shell = Shell(  # type: ignore[no-untyped-call]
             title=replay.header.name,
             viewpoints=described,
             viewpoint=first,

@@ -51,14 +51,14 @@ class Feed {
     return this.run.starts_s.findLastIndex((start_s) => start_s <= time_s)
   }
 
-  // The time of the next (1) or previous (-1) start or end of a hop, a link's state or a sighting.
+  // The time of the next (1) or previous (-1) start or end of a hop, link, queue or sighting.
   async step(time_s, direction) {
     const {starts_s} = this.run
     for (let index = this.windowIndex(time_s); index in starts_s; index += direction) {
       const tables = await this.get(`window:${index}`)
       if (!tables) return
-      const {hops, links, sightings} = tables
-      const edges = [hops, links, sightings].flatMap(({start_s, end_s}) => [start_s, end_s])
+      const {hops, links, queues, sightings} = tables
+      const edges = [hops, links, queues, sightings].flatMap(({start_s, end_s}) => [start_s, end_s])
       const found = nearest(edges.map((edge) => nearest(edge, time_s, direction)), time_s, direction)
       if (found >= starts_s[index] && found <= (starts_s[index + 1] ?? Number.MAX_VALUE)) return found
     }

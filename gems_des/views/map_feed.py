@@ -172,7 +172,7 @@ def _profile_keys(units: pl.DataFrame, links: pl.DataFrame) -> Iterator[str]:
                 spells[max(0, bisect_right(spells, time_s, key=lambda s: s[0]) - 1)]
                 for spells in (a, b)
             )
-            yield f"profile:{near}:{far}:{round(mhz)}"
+            yield f"profile:{near}:{far}:{int(mhz)}"
 
 
 def _packed(tables: dict[str, pl.DataFrame]) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import holoviews as hv
 from bokeh.core.properties import field, value
-from bokeh.models import ColumnDataSource, PanTool, Range1d, ScaleBar, WheelZoomTool
+from bokeh.models import ColumnDataSource, PanTool, Range1d, WheelZoomTool
+from bokeh.models.annotations.legends import ScaleBar
 from bokeh.plotting import figure
 
 from gems_des.terrain.grid import Terrain
@@ -22,19 +23,21 @@ _ground = lru_cache(2)(terrain_plot)
 
 def map_figure(grid: Terrain) -> figure:
     """Each layer's renderers and source share a name. The ground's are `relief` and `contours`."""
-    plot: figure = hv.render(_ground(grid).opts(responsive=True, clone=True), backend="bokeh")
+    plot: figure = hv.render(_ground(grid), backend="bokeh")
     for renderer, name in zip(plot.renderers, ("relief", *["contours"] * 3), strict=True):
         renderer.name = name
     zoom = WheelZoomTool(zoom_on_axis=False, maintain_focus=False)
     plot.update(
         output_backend="canvas",  # WebGL crawls without a GPU.
         sizing_mode="stretch_both",
+        width=None,
+        height=None,
         title=None,
         toolbar_location=None,
         tools=[zoom, PanTool()],
         lod_threshold=None,
-        x_range=Range1d(0, grid.width_km, syncable=False),
-        y_range=Range1d(0, grid.height_km, syncable=False),
+        x_range=Range1d(start=0, end=grid.width_km, syncable=False),
+        y_range=Range1d(start=0, end=grid.height_km, syncable=False),
         min_border=4,
     )
     plot.toolbar.update(active_scroll=zoom, active_drag=plot.tools[1])
@@ -78,7 +81,7 @@ def _add_slow_layers(layers: _Layers, grid: Terrain) -> None:
         ring = disc | {"fill_color": None}
         layers.add(name, "circle", **ring, line_color=_INK, line_width=4, line_alpha=0.35)
         layers.add(name, "circle", **ring, line_color="white", line_width=2, line_dash=value(dash))
-    layers.add("sites", "segment", **_ENDS, color="white", line_width=16, alpha=0.45)
+    layers.add("sites", "segment", **_ENDS, color=_INK, line_width=14, alpha=0.45)
     layers.add("chosen_link", "segment", **_ENDS, color="white", line_width=11, alpha=0.85)
     layers.add("casings", "segment", **_ENDS, color=field("colour"), line_width=6, alpha=0.55)
     for state, stroke in reversed(LINK_STROKES.items()):

@@ -8,7 +8,7 @@ const RING_WORDS = {
 
 const figure = (number, digits = 2) => String(Number(number.toFixed(digits)))
 const antennaOf = ({column, row, mast_mm}) => `${column},${row},${mast_mm}`
-const profileKey = (a, b) => `profile:${antennaOf(a)}:${antennaOf(b)}:${Math.round(a.frequency_mhz)}`
+const profileKey = (a, b) => `profile:${antennaOf(a)}:${antennaOf(b)}:${Math.trunc(a.frequency_mhz)}`
 
 function facts(pairs) {
   return h("dl", {}, pairs.filter(Boolean).flatMap(([name, fact]) => [h("dt", {}, name), h("dd", {}, fact)]))

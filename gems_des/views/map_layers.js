@@ -152,7 +152,7 @@ class Layers {
     })
     this.fill("units", off.has("units") ? [] : units.map(marker))
     const join = (a, b) => ({x0: a.x_km, y0: a.y_km, x1: b.x_km, y1: b.y_km})
-    const sites = Map.groupBy(units.filter(({site}) => site && !off.has("units")), ({site}) => site)
+    const sites = Map.groupBy(units.filter(({site}) => site && !off.has("units")), (u) => `${u.side}=${u.site}`)
     this.fill("sites", [...sites.values()].flatMap(([hub, ...rest]) => rest.map((u) => join(hub, u))))
     const jammers = units.filter(({type, active}) => type === "jammer" && active && !off.has("jamming"))
     const reaches = (share) => jammers.map((unit) => disc(unit, share * unit.inner_km))

@@ -48,7 +48,7 @@ function legend(key, run, off, toggle) {
       sides.map(([side, colour]) => row(h("i.swatch", {style: `background: ${colour}`}), side)),
       types.map((type) => row(solid(key.markers[type], INK), capital(type))),
       row(swatch("circle", {fill: "#fff8", stroke: INK}), "Off"),
-      run.units.some(({site}) => site) && row(swatch("line", {stroke: "#fff8", "stroke-width": 9}), "One site"),
+      run.units.some(({site}) => site) && row(swatch("line", {stroke: `${INK}77`, "stroke-width": 9}), "One site"),
     ),
     layer("names", "Names"),
     has("jammer") && layer("jamming", swatch("ring", jamming), "Jammers' reach"),

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
-from panel.custom import Child, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Child
 
 from gems_des.errors import GemsError
 from gems_des.physics.radio import LINK_STATES, UNIT_TYPES
@@ -74,11 +75,12 @@ class ReplayMap(JSComponent):
         **params: Any,
     ) -> None:
         pane = pn.pane.Bokeh(map_figure(replay.scenario.grid), sizing_mode="stretch_both", margin=0)
-        super().__init__(**{"figure": pane, "sizing_mode": "stretch_both", "margin": 0} | params)
+        settings = {"figure": pane, "sizing_mode": "stretch_both", "margin": 0} | params
+        super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._is_served, self._colours = is_served, dict(colours)
-        self.show(replay)
+        self.load(replay)
 
-    def show(self, replay: Replay) -> None:
+    def load(self, replay: Replay) -> None:
         """Show another replay on the same ground, such as a longer one of a live run."""
         self._feed = feed = _feed(replay)
         grid, units = replay.scenario.grid, replay.scenario.units

@@ -10,6 +10,9 @@ class Playhead extends EventTarget {
   loop = null // [start_s, end_s]
   moments = [] // {time_s, kind, text}, in order of time.
   hidesFuture = false // True in a side's or an operator's view.
+  isOperator = false
+  isGrowing = false
+  removeNote = null // A function, where notes can be deleted.
   followers = new Set()
   memory = {} // What pages keep across a change of viewpoint, such as the map's zoom.
 

@@ -76,9 +76,13 @@ def profile_plot(
     is_bokeh = backend == "bokeh"
 
     def band(lower: Floats, upper: Floats, label: str, colour: str, alpha: float) -> hv.Area:
-        edge = {"line_alpha": 0} if is_bokeh else {"linewidth": 0}
+        edge = (
+            {"color": colour, "line_alpha": 0}
+            if is_bokeh
+            else {"facecolor": colour, "linewidth": 0}
+        )
         area = hv.Area((fine_km, lower, upper), x, [y, "top"], label=label)
-        return area.opts(backend=backend, color=colour, alpha=alpha, **edge)
+        return area.opts(backend=backend, alpha=alpha, show_legend=True, **edge)
 
     width = {"line_width" if is_bokeh else "linewidth": 2}
     masts = np.array(

@@ -3,7 +3,8 @@
 from typing import ClassVar
 
 import param
-from panel.custom import Child, Children, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Child, Children
 
 from gems_des.views.style import SHEET, THEMES, asset
 from gems_des.views.transport import script

@@ -61,7 +61,8 @@ class Strip {
   build() {
     const {moments, hidesFuture, end_s} = this.playhead
     const has = (kinds) => moments.some(({kind}) => kinds.includes(kind))
-    const lanes = hidesFuture ? LANES.slice(1) : LANES.filter(([, kinds]) => has(kinds))
+    const possible = this.playhead.isOperator ? LANES.slice(1, 2) : LANES.slice(1)
+    const lanes = hidesFuture ? possible : LANES.filter(([, kinds]) => has(kinds))
     this.marks = moments.map((moment) => ({moment, el: this.mark(moment)}))
     this.names.replaceChildren(...lanes.map(([name]) => h("span", {}, name)))
     const within = (kinds) => this.marks.filter(({moment}) => kinds.includes(moment.kind))

@@ -46,6 +46,7 @@ def terrain_plot(grid: Terrain, backend: Backend = "bokeh") -> hv.Overlay:
     summits = hv.Points((x_km, y_km), [EAST, NORTH])
     texts = [f"    {height_m:,.0f} m" for height_m in heights_m]
     heights = hv.Labels({"x": x_km, "y": y_km, "text": texts}, [EAST, NORTH], "text")
+    styles: tuple[dict[str, object], ...]
     if backend == "bokeh":
         styles = (
             {},
@@ -81,7 +82,7 @@ def relief_pixels(grid: Terrain) -> NDArray[np.uint8]:
     heights_m = _averaged(grid.elevation_m, MOST_PIXELS)
     wet = _averaged(grid.water, MOST_PIXELS)
     if (zoom := MOST_PIXELS // max(heights_m.shape)) > 1:
-        order = 3 if _is_smooth(grid) else 0
+        order: Literal[0, 3] = 3 if _is_smooth(grid) else 0
         heights_m, wet = (
             ndimage.zoom(cells, zoom, order=order, mode="nearest", grid_mode=True)
             for cells in (heights_m, ndimage.gaussian_filter(wet, 0.5) if order else wet)

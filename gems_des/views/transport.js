@@ -181,6 +181,7 @@ export function render({model, view}) {
     playhead.isGrowing = model.is_growing
     playhead.moments = model.moments[model.viewpoint] ?? []
     playhead.hidesFuture = model.viewpoint !== "truth"
+    playhead.isOperator = model.viewpoint.startsWith("vessel:")
     addNote.hidden = !model.notes_kept || playhead.hidesFuture
     playhead.removeNote = addNote.hidden ? null : (remove) => model.send_msg({remove})
     if (addNote.hidden) note.form.hidden = true

@@ -21,7 +21,8 @@ from secrets import token_hex
 from typing import Any, ClassVar
 
 import param
-from panel.custom import Children, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Children
 
 from gems_des.errors import GemsError
 from gems_des.replay.annotating import Edit
@@ -55,7 +56,8 @@ class Transport(JSComponent):
     _stylesheets: ClassVar = [SHEET, asset("marks.css"), asset("transport.css")]
 
     def __init__(self, save_notes: Callable[[Edit], None] | None = None, **params: Any) -> None:
-        super().__init__(**{"sizing_mode": "stretch_width", "margin": 0} | params)
+        settings = {"sizing_mode": "stretch_width", "margin": 0} | params
+        super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._save_notes = save_notes
 
     def seek(self, time_s: float) -> None:

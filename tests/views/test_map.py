@@ -78,12 +78,11 @@ def test_a_trainer_plays_seeks_selects_and_switches_side(show, duel):
 
 
 def _plays_and_steps(page):
-    page.keyboard.press("ArrowRight")
-    wait_for(page, 10)
-    page.keyboard.press("ArrowRight")
-    wait_for(page, 20)
+    for time_s in (10, 11, 12, 20):
+        page.keyboard.press("ArrowRight")
+        wait_for(page, time_s)
     page.keyboard.press("ArrowLeft")
-    wait_for(page, 10)
+    wait_for(page, 12)
     seek(page, 15)
     assert layer(page, "messages")["x"] == [8]
     assert layer(page, "queues")["text"] == ["2"]
@@ -125,7 +124,7 @@ def _selects(page):
 
 
 def _reaches_a_brief_loss(page):
-    page.get_by_label("20:34.5  Link a → b is jammed").click()
+    page.get_by_label("20:34.5  Link a ↔ b is jammed").click()
     wait_for(page, 1234.5)
     assert len(layer(page, "link_jammed")["x0"]) > 0
     expect(page.locator(".caption")).to_contain_text(f"</script>{MARKUP}")
@@ -179,3 +178,19 @@ def test_a_note_is_saved_and_deleted(show_served, duel, tmp_path):
     page.get_by_label("Delete this note").click()
     expect(page.get_by_label("Delete this note")).to_have_count(0)
     assert gems_des.open_replay(file).header.annotations == ()
+
+
+def test_a_file_has_the_heatmap_and_profile_of_every_place_a_unit_goes(show_exported, cases):
+    moves = {"shoulder-b.waypoints": [[0.55, 0.05]], "shoulder-b.speed": 360, "duration": 3}
+    scenario = gems_des.load(cases / "ridge.yaml").with_values(moves)
+    page = show_exported(gems_des.run(scenario), side="shoulder", pages=[MAP])
+    inspector = page.get_by_label("Inspector")
+    inspector.get_by_label("Unit").select_option("shoulder-b")
+    for time_s in (3, 1, 0):
+        seek(page, time_s)
+        expect(inspector).to_contain_text("All the signal survives")
+    inspector.get_by_role("button", name="shoulder-a").click()
+    for time_s in (0, 2):  # One cell stands 100 m above the ray, wherever it ends.
+        seek(page, time_s)
+        expect(inspector).to_contain_text("Intrusion100 m")
+        expect(inspector).to_contain_text("80% of the signal")
