@@ -55,6 +55,7 @@ def sweep(
     """
     from gems_des.analysis import sweeping
     from gems_des.analysis.statistics import checked_confidence
+    from gems_des.analysis.sweep_values import parse_values, value_text
     from gems_des.cli.output import note, show
 
     axes = assignments(vary, "--vary")
@@ -62,7 +63,11 @@ def sweep(
     for path in axes.keys() & assignments(sets).keys():
         raise GemsError(f"{path} is both set and varied; keep one")
     checked_confidence(confidence)
-    settings = load_scenario(scenario, sets)
+    try:
+        settings = load_scenario(scenario, sets)
+    except GemsError:  # A set value may be valid only together with a varied one.
+        firsts = (f"{path}={value_text(parse_values(text)[0])}" for path, text in axes.items())
+        settings = load_scenario(scenario, (*sets, *firsts))
     where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "force": force}
     try:
         with _progress() as progress:

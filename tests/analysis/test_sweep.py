@@ -289,3 +289,9 @@ def test_a_study_of_format_1_opens():
     study = gems_des.open_study(Path(__file__).with_name("study-format-1"))
     assert study.summary("f.airtime_mean_s")["mean"].to_list() == pytest.approx([0.3, 0.1])
     assert study.replay(3).scenario.units["b"].frequency_mhz == 3000
+
+
+def test_a_set_value_may_need_a_varied_one(gems, cases):
+    options = "--set low.arrivals=poisson --vary low.every=5,10 --workers 0 -o study"
+    assert gems("sweep", cases / "two-chains.yaml", *options.split()).status == 0
+    assert gems_des.open_study("study").results["low.every"].to_list() == [5, 10]
