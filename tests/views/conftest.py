@@ -88,7 +88,7 @@ def serve():
             running.append((thread, asyncio.get_running_loop(), stop))
             started.set_result(url)
             await stop.wait()
-            server.unlisten()
+            await server.stop_async()
 
         thread = Thread(target=lambda: asyncio.run(run()), daemon=True)
         thread.start()
