@@ -88,7 +88,7 @@ def _is_alike(ours: Any, theirs: Any) -> bool:
         case float(), float():
             return math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
         case list(), list():
-            return len(ours) == len(theirs) and all(map(_is_alike, ours, theirs))
+            return len(ours) == len(theirs) and all(map(_is_alike, ours, theirs, strict=True))
     return bool(ours == theirs)
 
 

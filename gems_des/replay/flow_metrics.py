@@ -81,7 +81,8 @@ def _of_one_flow(sums: list[float], latencies_s: list[Array], ages_s: list[Array
     had_no_fair_chance = sum(int((ages < spread["latency_max_s"]).sum()) for ages in ages_s)
     means = zip(_MEANS.values(), sums[len(_OUTCOMES) :], strict=True)
     return {
-        **{"sent": sent, "delivered_share": delivered / (sent - had_no_fair_chance)},
+        "sent": sent,
+        "delivered_share": delivered / (sent - had_no_fair_chance),
         **counts | spread | {name: total / delivered for name, total in means},
     }
 
