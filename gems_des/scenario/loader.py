@@ -58,6 +58,16 @@ def find_scenario(name: str | os.PathLike[str], path: Path | None = None) -> Pat
     )
 
 
+def source_files(path: Path) -> list[Path]:
+    """A scenario's file and those that it extends, as far as they can be read."""
+    files = [path]
+    with suppress(ValueError):
+        while len(files) < LONGEST_EXTENDS_CHAIN and (base := _read(files[-1], []).get("extends")):
+            name = as_text(base)
+            files.append(find_scenario(name, local_file(name, files[-1].parent)))
+    return files
+
+
 def _yaml_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.y*ml")) if folder.is_dir() else []
 

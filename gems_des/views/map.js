@@ -171,7 +171,3 @@ class MapPage {
     if (!a) this.moments.draw(playhead)
   }
 }
-
-export function render({model, view}) {
-  return new MapPage(model, view).el
-}

@@ -27,6 +27,7 @@ from gems_des.replay.replay import Replay
 from gems_des.replay.state import BANDWIDTHS, GroundState
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
+from gems_des.terrain.grid import Terrain
 from gems_des.views.profile_plot import Antenna, link_profile
 
 SIGHT_COLOURS = ("#120c33c4", "#6b2a9cab", "#d2508294", "#fbb0487a", "#fff9a824")
@@ -39,9 +40,56 @@ _MOST_SIGHT_PIXELS, _MOST_PROFILE_POINTS = 600, 300
 _SETTINGS = ("power", "mast_m", "frequency_mhz", "sensitivity")
 
 
-class MapFeed:
+class GroundFeed:
+    """The pieces that need only the terrain."""
+
+    def __init__(self, grid: Terrain) -> None:
+        self._grid = grid
+
+    def piece(self, key: str) -> Any:
+        match key.split(":"):
+            case ["sight", antenna]:
+                return self._sight(self._antenna(antenna))
+            case ["profile", a, b, mhz]:
+                return self._profile(self._antenna(a), self._antenna(b), float(mhz))
+        raise GemsError(f"the map has no '{key}'")
+
+    def _antenna(self, text: str) -> Antenna:
+        column, row, mast_mm = map(int, text.split(","))
+        rows, columns = self._grid.elevation_m.shape
+        if not (0 <= column < columns and 0 <= row < rows):
+            raise GemsError(f"cell {column}, {row} is off the map")
+        return Antenna(column, row, mast_mm / 1000)
+
+    def _sight(self, antenna: Antenna) -> str:
+        grid = self._grid
+        place = antenna.column, antenna.row, antenna.z_m(grid)
+        survival = survival_map(grid.elevation_m, grid.cell_m, grid.peak_m, *place, 5.0)
+        picture = Image.fromarray(np.ceil(survival[::-1] * 31).astype(np.uint8))
+        picture.thumbnail((_MOST_SIGHT_PIXELS, _MOST_SIGHT_PIXELS), Image.Resampling.BOX)
+        colours = LinearSegmentedColormap.from_list("sight", SIGHT_COLOURS, 32)
+        picture.putpalette(colours(np.arange(32), bytes=True).tobytes(), "RGBA")
+        picture.save(png := BytesIO(), "PNG")
+        return f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+
+    def _profile(self, a: Antenna, b: Antenna, frequency_mhz: float) -> dict[str, Any]:
+        distance_km = math.dist(a[:2], b[:2]) * self._grid.cell_m / 1000
+        found = link_profile(self._grid, a, b, distance_km, frequency_mhz)
+        block = -(-len(found.ground_m) // _MOST_PROFILE_POINTS)
+        tops_m = np.maximum.reduceat(found.ground_m, np.arange(0, len(found.ground_m), block))
+        return {
+            "ground_m": " ".join(f"{height_m:.1f}" for height_m in tops_m),
+            "ray_m": found.ray_m[[0, -1]].tolist(),
+            "fresnel_m": round(float(found.fresnel_m.max()), 1),
+            "intrusion_m": found.intrusion_m,
+            "survival": found.survival,
+        }
+
+
+class MapFeed(GroundFeed):
     def __init__(self, replay: Replay) -> None:
-        self.state, self._grid = GroundState(replay), replay.scenario.grid
+        super().__init__(replay.scenario.grid)
+        self.state = GroundState(replay)
         self._scenario_at = cache(replay.scenario_at)
         self._reaches_km = lru_cache(2**16)(self._reaches)
         self._window = lru_cache(4)(self._placed_window)
@@ -50,11 +98,7 @@ class MapFeed:
         match key.split(":"):
             case ["window", index]:
                 return _packed(self._window(int(index)))
-            case ["sight", antenna]:
-                return self._sight(self._antenna(antenna))
-            case ["profile", a, b, mhz]:
-                return self._profile(self._antenna(a), self._antenna(b), float(mhz))
-        raise GemsError(f"the map has no '{key}'")
+        return super().piece(key)
 
     def every_piece(self) -> dict[str, Any]:
         """For a file. Past the limits, the heatmaps and profiles of later times are left out."""
@@ -101,37 +145,6 @@ class MapFeed:
             "bandwidth": BANDWIDTHS[bandwidth],
         }
         return reaches_km(scenario.units[self.state.names[unit]].model_copy(update=now), scenario)
-
-    def _antenna(self, text: str) -> Antenna:
-        column, row, mast_mm = map(int, text.split(","))
-        rows, columns = self._grid.elevation_m.shape
-        if not (0 <= column < columns and 0 <= row < rows):
-            raise GemsError(f"cell {column}, {row} is off the map")
-        return Antenna(column, row, mast_mm / 1000)
-
-    def _sight(self, antenna: Antenna) -> str:
-        grid = self._grid
-        place = antenna.column, antenna.row, antenna.z_m(grid)
-        survival = survival_map(grid.elevation_m, grid.cell_m, grid.peak_m, *place, 5.0)
-        picture = Image.fromarray(np.ceil(survival[::-1] * 31).astype(np.uint8))
-        picture.thumbnail((_MOST_SIGHT_PIXELS, _MOST_SIGHT_PIXELS), Image.Resampling.BOX)
-        colours = LinearSegmentedColormap.from_list("sight", SIGHT_COLOURS, 32)
-        picture.putpalette(colours(np.arange(32), bytes=True).tobytes(), "RGBA")
-        picture.save(png := BytesIO(), "PNG")
-        return f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
-
-    def _profile(self, a: Antenna, b: Antenna, frequency_mhz: float) -> dict[str, Any]:
-        distance_km = math.dist(a[:2], b[:2]) * self._grid.cell_m / 1000
-        found = link_profile(self._grid, a, b, distance_km, frequency_mhz)
-        block = -(-len(found.ground_m) // _MOST_PROFILE_POINTS)
-        tops_m = np.maximum.reduceat(found.ground_m, np.arange(0, len(found.ground_m), block))
-        return {
-            "ground_m": " ".join(f"{height_m:.1f}" for height_m in tops_m),
-            "ray_m": found.ray_m[[0, -1]].tolist(),
-            "fresnel_m": round(float(found.fresnel_m.max()), 1),
-            "intrusion_m": found.intrusion_m,
-            "survival": found.survival,
-        }
 
 
 def reaches_km(unit: Unit, scenario: Scenario) -> tuple[float, float]:

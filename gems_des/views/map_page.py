@@ -16,6 +16,7 @@ from gems_des.replay.state import BANDWIDTHS
 from gems_des.replay.state_sightings import SECTOR_DEG
 from gems_des.replay.viewpoint import SideReplay
 from gems_des.scenario.units import Unit
+from gems_des.terrain.grid import Terrain
 from gems_des.views import profile_plot, style, terrain_plot
 from gems_des.views.map_feed import REFERENCE_POWER, SIGHT_COLOURS, MapFeed
 from gems_des.views.map_figure import JAMMING_COLOUR, map_figure
@@ -23,7 +24,7 @@ from gems_des.views.page import Page
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
 
-_KEY = {
+KEY = {
     "links": [{"state": state} | style.LINK_STROKES[state]._asdict() for state in LINK_STATES],
     "types": UNIT_TYPES,
     "markers": style.UNIT_MARKERS,
@@ -44,6 +45,10 @@ _KEY = {
         "fresnel_label": profile_plot.FRESNEL_LABEL,
     },
 }
+SCRIPTS = (
+    *("map_feed.js", "map_layers.js", "map_legend.js"),
+    *("map_inspector.js", "map_camera.js", "map.js"),
+)
 _feed = lru_cache(8)(MapFeed)  # Browsers that show the same replay share the work.
 
 
@@ -51,19 +56,12 @@ class ReplayMap(JSComponent):
     """Follows the document's playhead. Maps in one document share their zoom and their layers."""
 
     figure = Child()
-    key = param.Dict(_KEY, doc="Colours and words.")
+    key = param.Dict(KEY, doc="Colours and words.")
     run = param.Dict({}, doc="The units, the windows and the pieces that need no asking for.")
     has_panels = param.Boolean(True, doc="Whether the legend and the inspector stand beside it.")
     selection = param.List(doc="The name of the selected unit, or of the selected link's ends.")
 
-    _esm = script(
-        "map_feed.js",
-        "map_layers.js",
-        "map_legend.js",
-        "map_inspector.js",
-        "map_camera.js",
-        "map.js",
-    )
+    _esm = script(*SCRIPTS, "map_main.js")
     _stylesheets: ClassVar = [SHEET, asset("marks.css"), asset("map.css")]
 
     def __init__(
@@ -87,13 +85,10 @@ class ReplayMap(JSComponent):
         colours = style.side_colours([unit.side for unit in units.values()]) | self._colours
         first = {"window:0": feed.piece("window:0")} if len(feed.state.starts_s) == 1 else {}
         self.run = {
-            "units": [_described(name, units[name], colours) for name in feed.state.names],
+            "units": [described(name, units[name], colours) for name in feed.state.names],
             "contacts": feed.state.contacts,
             "starts_s": feed.state.starts_s,
-            "size_km": [grid.width_km, grid.height_km],
-            "land_m": terrain_plot.land_range_m(grid),
-            "has_water": bool(grid.water.any()),
-            "contour_m": terrain_plot.contour_step_m(grid),
+            **ground_facts(grid),
             "is_side": isinstance(replay, SideReplay),
             "is_served": self._is_served,
             "pieces": first if self._is_served else feed.every_piece(),
@@ -106,7 +101,16 @@ class ReplayMap(JSComponent):
             self._send_msg(data | {"problem": str(error)})
 
 
-def _described(name: str, unit: Unit, colours: dict[str, str]) -> dict[str, Any]:
+def ground_facts(grid: Terrain) -> dict[str, Any]:
+    return {
+        "size_km": [grid.width_km, grid.height_km],
+        "land_m": terrain_plot.land_range_m(grid),
+        "has_water": bool(grid.water.any()),
+        "contour_m": terrain_plot.contour_step_m(grid),
+    }
+
+
+def described(name: str, unit: Unit, colours: dict[str, str]) -> dict[str, Any]:
     facts = {"Group": unit.group, "Site": unit.site, "Queue limit": unit.queue_limit}
     if unit.scan_mhz:
         facts["Scans"] = "{:g} to {:g} MHz".format(*unit.scan_mhz)

@@ -74,7 +74,8 @@ export function render({model, view}) {
       const onclick = () => (model.page = name)
       return h("button", {role: "tab", "aria-selected": name === current.name, onclick}, name)
     }
-    nav.replaceChildren(...viewpoint.tabs.map(tab))
+    const link = ({name, href}) => h("button", {role: "link", onclick: () => location.assign(href)}, name)
+    nav.replaceChildren(...model.links.map(link), ...viewpoint.tabs.map(tab))
     seat.replaceChildren(h("span.muted", {}, "View as"), viewpointSwitch(model))
     about.textContent = about.title = viewpoint.about
     header.style.borderColor = viewpoint.colour ?? ""
@@ -86,7 +87,7 @@ export function render({model, view}) {
     if (!el.parentNode) frame.append(el)
     if (main.isConnected) view.render_children()
   }
-  model.on(["viewpoint", "page"], show)
+  model.on(["viewpoint", "page", "links"], show)
   show()
   return h("div.frame", {}, header, main, footer)
 }

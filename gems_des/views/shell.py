@@ -20,6 +20,7 @@ class Shell(JSComponent):
     )
     viewpoint = param.String(doc="The key of the one on show.")
     page = param.String(doc="The name of the tab on show. If there is none such, the first is.")
+    links = param.List(doc="Tabs that lead to other addresses. Each has a `name` and an `href`.")
     themes = param.Dict(THEMES)
     slots = Children()
     transport = Child()

@@ -76,7 +76,7 @@ def side_colours(sides: list[str]) -> dict[str, str]:
 
 def asset(name: str) -> str:
     """The text of a script or stylesheet in this package."""
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
 SHEET = asset("controls.css")

@@ -1,0 +1,3 @@
+export function render({model, view}) {
+  return new MapPage(model, view).el
+}
