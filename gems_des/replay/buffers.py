@@ -32,8 +32,8 @@ class Rows:
     def keep(self, rows: int) -> None:
         del self.data[rows:]
 
-    def frame(self) -> pl.DataFrame:
-        frame = pl.DataFrame(self.data, TABLES[self.table].schema, orient="row")
+    def frame(self, first: int = 0) -> pl.DataFrame:
+        frame = pl.DataFrame(self.data[first:], TABLES[self.table].schema, orient="row")
         if self.table == "inputs":  # Unrounded, or all that follows would shift in a second run.
             return frame
         return frame.replace_column(0, _rounded(frame["time_s"]))
@@ -77,8 +77,8 @@ class Packed:
         # A profiler, such as a Dask worker's, can keep a view alive, and then no row fits.
         return np.frombuffer(bytes(self._data), self.dtype)
 
-    def frame(self) -> pl.DataFrame:
-        records = self._records()
+    def frame(self, first: int = 0) -> pl.DataFrame:
+        records = self._records()[first:]
         frame = pl.DataFrame([self._series(name, records[name]) for name in self.dtype.names or ()])
         if self._derive:
             frame = self._derive(frame)

@@ -11,6 +11,7 @@ from gems_des.replay.chunks import Chunk, held_chunk
 from gems_des.replay.manifest import Header, Parent
 from gems_des.replay.replay import Replay
 from gems_des.replay.space_buffer import InPlace
+from gems_des.replay.tables import TABLES
 from gems_des.replay.writer import Writer
 from gems_des.scenario.model import Scenario
 
@@ -65,6 +66,23 @@ class Recorder:
                 chunks.setdefault(table, []).append(held_chunk(table, buffer.frame()))
             buffer.keep(lengths[table])
         return self._replay(end_s, chunks)
+
+    def rows_since(self, had: Mapping[str, int]) -> dict[str, tuple[pl.DataFrame, int]]:
+        """Each table's rows beyond the number that one `had`, and how many of them are final."""
+        lengths, found = self._add_unfinished(), {}
+        for table, buffer in self._buffers.items():
+            schema, skip, parts = TABLES[table].schema, had.get(table, 0), []
+            for chunk in self._chunks.get(table, ()):
+                if skip < chunk.rows:
+                    parts.append(chunk.load(schema.names()).slice(skip))
+                skip = max(0, skip - chunk.rows)
+            if len(buffer) > skip:
+                parts.append(buffer.frame(skip))
+            if parts:
+                rows = pl.concat(part.cast(schema) for part in parts)
+                found[table] = rows, len(rows) - (len(buffer) - lengths[table])
+            buffer.keep(lengths[table])
+        return found
 
     def finish(self, end_s: float) -> Replay:
         self._add_unfinished()

@@ -186,6 +186,15 @@ class Simulation:
         """The run so far."""
         return self._world.recorder.snapshot(self._now_s)
 
+    def rows_since(self, had: Mapping[str, int]) -> dict[str, tuple[pl.DataFrame, int]]:
+        """Each table's rows beyond the number that one `had`, and how many of them are final."""
+        return self._world.recorder.rows_since(had)
+
+    def abandon(self) -> None:
+        """End the run and write nothing."""
+        self._has_ended = True
+        self._output.__exit__(_Reached, _Reached(), None)
+
     def stop(self) -> None:
         """Have `run` end early, with a replay marked as cut short. Safe in a signal handler."""
         self._is_stopping = True
