@@ -6,13 +6,17 @@ import shlex
 import pytest
 
 import gems_des
+from gems_des.analysis.missions import solved, with_hidden
 from gems_des.scenario.bundled import bundled_scenarios
 
 pytestmark = pytest.mark.parametrize("name", bundled_scenarios())
 
 
 def test_it_meets_its_expectations_and_verifies(name, tmp_path):
-    replay = gems_des.run(gems_des.load(name), tmp_path / "run.gems")
+    scenario = gems_des.load(name)
+    if scenario.mission and not scenario.mission.drill:
+        scenario = with_hidden(scenario, solved(scenario))
+    replay = gems_des.run(scenario, tmp_path / "run.gems")
     assert replay.expectations
     assert [expectation for expectation in replay.expectations if not expectation.met] == []
     assert gems_des.verify(replay) is None
@@ -21,7 +25,8 @@ def test_it_meets_its_expectations_and_verifies(name, tmp_path):
 def test_it_tells_its_story(name):
     scenario = gems_des.load(name)
     assert scenario.description
-    assert any(actions.note for actions in (*scenario.timeline, *scenario.triggers))
+    notes = [actions.note for actions in (*scenario.timeline, *scenario.triggers)]
+    assert scenario.mission.briefing if scenario.mission else any(notes)
 
 
 def test_it_has_only_the_warnings_that_a_comment_calls_intended(name):

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from gems_des.analysis.missions import solution_problems, solved, with_hidden
+from gems_des.analysis.missions_view import task_of
 from gems_des.analysis.warnings_traffic import overloads, stranded_flows
 from gems_des.analysis.warnings_units import in_water, off_everyones_frequency
 from gems_des.errors import Problem
@@ -12,6 +14,7 @@ from gems_des.physics.compiled import INSTANT_S
 from gems_des.scenario.loader import load
 from gems_des.scenario.metric_names import observers_of
 from gems_des.scenario.model import Scenario
+from gems_des.scenario.space import no_emdar
 
 MOST_OF_A_KIND = 20
 
@@ -21,13 +24,23 @@ def check(scenario: Scenario | str | os.PathLike[str] | Mapping[str, Any]) -> li
     if not isinstance(scenario, Scenario):
         scenario = load(scenario)
     warnings = [Problem(warning, ("terrain",)) for warning in scenario.grid.warnings]
+    warnings += (unsolved := list(solution_problems(scenario)))
+    is_solved = scenario.mission and scenario.mission.solution and not unsolved
+    working = _as_won(scenario) if is_solved else scenario
     kinds = stranded_flows, overloads, off_everyones_frequency, in_water, _never_due, _unobserved
     for find in kinds:
-        found = list(islice(find(scenario), MOST_OF_A_KIND + 1))
+        found = list(islice(find(working), MOST_OF_A_KIND + 1))
         warnings += found[:MOST_OF_A_KIND]
         for last in found[MOST_OF_A_KIND:]:
             warnings.append(Problem(f"{last.message} (the last of its kind shown)", last.location))
     return sorted(map(scenario.located, warnings), key=lambda p: (p.file or "", p.line or 0))
+
+
+def _as_won(mission: Scenario) -> Scenario:
+    """A mission starts broken, so it is the solution that must work, and for the student only."""
+    won, side = with_hidden(mission, solved(mission)), task_of(mission).side
+    own = {name: flow for name, flow in won.traffic.items() if won.units[flow.source].side == side}
+    return won.bound(won.context, traffic=own)
 
 
 def _never_due(scenario: Scenario) -> Iterator[Problem]:
@@ -46,5 +59,10 @@ def _never_due(scenario: Scenario) -> Iterator[Problem]:
 
 
 def _unobserved(scenario: Scenario) -> Iterator[Problem]:
-    if scenario.space and not observers_of(scenario):
+    observers = observers_of(scenario)
+    if scenario.space and not observers:
         yield Problem("no vessel has `emdar: true`, so nothing in space is observed", ("space",))
+    for index, trigger in enumerate(scenario.triggers):
+        if (observer := trigger.when.observer) and observer not in observers:
+            message = f"it can never fire: {no_emdar(observer)}"
+            yield Problem(message, ("triggers", index, "when", "observer"))

@@ -47,12 +47,25 @@ def examples(*, format: Format = "table") -> None:
     """List the bundled scenarios, which any command takes by name."""
     import polars as pl
 
-    from gems_des.cli.output import show
-    from gems_des.scenario.bundled import bundled_scenarios
+    from gems_des.cli.output import say, show
+    from gems_des.scenario.bundled import bundled_scenarios, course
     from gems_des.scenario.document import read_document
 
-    rows = [(n, read_document(p, []).get("description")) for n, p in bundled_scenarios().items()]
-    show(pl.DataFrame(rows, ["name", "description"], orient="row"), format)
+    steps = {name: step for step, name in enumerate(course(), 1)}
+    rows = [
+        (name, read_document(path, []).get("description"), steps.get(name))
+        for name, path in bundled_scenarios().items()
+    ]
+    table = pl.DataFrame(rows, ["name", "description", "course_step"], orient="row")
+    if format != "table":
+        show(table, format)
+        return
+    others, in_course = (
+        table.filter(pl.col("name").is_in(steps) == kept) for kept in (False, True)
+    )
+    show(others.drop("course_step"), format)
+    say("\nThe course, in order. Start it with: gems view " + next(iter(steps)))
+    show(in_course.drop("course_step"), format)
 
 
 def new_replay_path(title: str) -> Path:

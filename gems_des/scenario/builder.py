@@ -18,10 +18,11 @@ from gems_des.scenario.fields import TOP_LEVEL_KEYS, UNIT_KINDS, Context, Settin
 from gems_des.scenario.ground import TERRAIN_SOURCES, TerrainSettings
 from gems_des.scenario.limits import MOST_ENTRIES, MOST_PROBLEMS, MOST_SCRIPTED_CHANGES, too_many
 from gems_des.scenario.metric_names import metric_names
+from gems_des.scenario.mission import Mission
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import SECTIONS, patched, resolve, split_name, value_at
 from gems_des.scenario.quantities import NUMBER, TIME, Quantity, describe
-from gems_des.scenario.relations import relation_problems, side_problems
+from gems_des.scenario.relations import mission_problems, relation_problems, side_problems
 from gems_des.scenario.schedule import Schedule
 from gems_des.scenario.space_words import respelled
 from gems_des.scenario.traffic import Send
@@ -29,7 +30,7 @@ from gems_des.scenario.units import as_waypoint
 from gems_des.scenario.validation import validated
 from gems_des.terrain.grid import Terrain
 
-_PARTS = ("terrain", "units", "traffic", "timeline", "triggers", "expect")
+_PARTS = ("terrain", "units", "traffic", "timeline", "triggers", "expect", "mission")
 _SHARE = replace(NUMBER, scales={"%": Fraction(1, 100)})
 
 
@@ -114,12 +115,13 @@ class _Builder:
         for name in self._context.kinds:
             self._report(*relation_problems(scenario, name))
         scenario = scenario.bound(self._context, **self._events(scenario))
-        expect = self._expectations(scenario)
+        scenario = scenario.bound(self._context, expect=self._expectations(scenario))
+        mission = self._mission(scenario)
         if not self._problems and not scenario.units and scenario.space is None:
             self._report(Problem("a scenario needs `units`, `space` or both"))
         if self._problems:
             raise GemsError(*self._problems)
-        return scenario.bound(self._context, self._typed, expect=expect)
+        return scenario.bound(self._context, self._typed, mission=mission)
 
     def _report(self, *problems: Problem) -> None:
         self._problems += problems
@@ -266,6 +268,14 @@ class _Builder:
                         raise ValueError(f"no such metric; {_suggest_metric(name, known)}")
                 expect[name] = self._bounds(raw, TIME if name.endswith("_s") else _SHARE)
         return expect
+
+    def _mission(self, scenario: Scenario) -> Mission | None:
+        raw = self._data.get("mission")
+        mission = None if raw is None else self._valid(Mission, raw, ("mission",))
+        if mission and not self._problems:
+            found = mission_problems(scenario, mission)
+            self._report(*(replace(p, location=("mission", *p.location)) for p in found))
+        return mission
 
     def _mentions_faulty(self, metric: str) -> bool:
         return any(f".{name}." in f".{metric}" for name in self._faulty)

@@ -22,7 +22,7 @@ from gems_des.terrain.grid import Terrain
 
 TOP_LEVEL_KEYS = (
     *("name", "description", "extends", "duration", "seed", "physics", "terrain"),
-    *("units", "traffic", "space", "timeline", "triggers", "expect"),
+    *("units", "traffic", "space", "timeline", "triggers", "expect", "mission"),
 )
 LONGEST_NAME = 64
 UNIT_KINDS = ("transceiver", "jammer", "sensor")

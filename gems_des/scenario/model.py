@@ -14,6 +14,7 @@ from gems_des.scenario.events import Bounds, Entry, Trigger
 from gems_des.scenario.fields import Context, Interval, Name, Settings, Text, refer
 from gems_des.scenario.ground import Physics, Seed, TerrainSettings
 from gems_des.scenario.local_files import local_file
+from gems_des.scenario.mission import Mission
 from gems_des.scenario.space import Space
 from gems_des.scenario.traffic import Flow
 from gems_des.scenario.units import Unit
@@ -36,6 +37,7 @@ class Scenario(Settings):
     timeline: tuple[Entry, ...] = Field((), description="What happens at set times.")
     triggers: tuple[Trigger, ...] = Field((), description="What happens on a condition.")
     expect: dict[str, Bounds] = Field({}, description="Metrics, and the ranges they must lie in.")
+    mission: Mission | None = Field(None, description="Makes it a task for a student.")
 
     _context: Context = PrivateAttr()
     _typed: Mapping[str, Any] | None = PrivateAttr(None)

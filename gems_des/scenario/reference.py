@@ -90,7 +90,7 @@ class _Page:
         if origin is tuple:
             if ... in arguments:
                 return f"list of {parts[0]}"
-            noun, _, span = parts[0].partition(", ")
+            noun, _, span = (parts[0], "", "") if "[" in parts[0] else parts[0].partition(", ")
             return f"[{', '.join([noun] * len(parts))}]{span and f', each {span}'}"
         if annotation in _WORDS:
             return _WORDS[annotation]

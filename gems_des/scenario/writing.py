@@ -17,7 +17,7 @@ _FIRST = ("at", "when", "after", "repeat")
 """An entry reads best with its cause before its actions."""
 _LISTINGS = frozenset(
     ("units", "traffic", "timeline", "triggers", "expect"),
-) | {"space", "vessels", "bodies", "radiation", "injections", "systems"}
+) | {"space", "vessels", "bodies", "radiation", "injections", "systems", "mission"}
 _PLAIN = re.compile(r"(?:[^\W\d]|\d[\d.]* [a-z])[\w ./'()%;+-]*(?<! )")
 _NOT_TEXT = frozenset(("null", "true", "false"))
 
