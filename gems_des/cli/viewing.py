@@ -13,6 +13,7 @@ from gems_des.errors import GemsError
 if TYPE_CHECKING:
     from gems_des.replay.replay import Replay
     from gems_des.replay.viewpoint import Viewpoint
+    from gems_des.scenario.model import Scenario
     from gems_des.views.server import Routes
 
 Side = Annotated[
@@ -21,7 +22,9 @@ Side = Annotated[
 
 
 def view(
-    subject: Annotated[str, Parameter(help="A replay, a scenario or a study's folder.")],
+    subject: Annotated[
+        str | None, Parameter(help="A replay, a scenario or a study's folder. Or else a new map.")
+    ] = None,
     other: Annotated[Path | None, Parameter(help="A second replay, to show beside it.")] = None,
     /,
     *,
@@ -45,7 +48,11 @@ def view(
     if address == "0.0.0.0" and not allow_host:
         raise GemsError("--address 0.0.0.0 needs --allow-host, with the name that others will type")
     is_private = address in (LOOPBACK, "localhost") and not allow_host
-    if other or _means_folder(subject):
+    if subject is None:
+        if side is not None:
+            raise GemsError("--side needs a replay or a scenario; name one before it")
+        title, routes = _sandbox_routes(None, None, is_private=is_private)
+    elif other or _means_folder(subject):
         title, routes = _study_routes(subject, other, side, is_private=is_private)
     else:
         title, routes = _routes(subject, side, is_private=is_private)
@@ -65,6 +72,8 @@ def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, R
     from gems_des.views.what_if import forkable_application
 
     found = load_subject(subject)
+    if not isinstance(found, Replay) and side is None:
+        return _sandbox_routes(found, subject, is_private=is_private)
     replay = found if isinstance(found, Replay) else run(found)
     showing, allowed = Showing(replay), _allowed(replay, side)
     keeps_notes = is_private and replay.path is not None
@@ -72,6 +81,28 @@ def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, R
     return replay.header.name, {
         "/": lambda: forkable_application(showing, new_path, allowed, keeps_notes=keeps_notes).shell
     }
+
+
+def _sandbox_routes(
+    scenario: Scenario | None, name: str | None, *, is_private: bool
+) -> tuple[str, Routes]:
+    import atexit
+
+    from gems_des.cli.output import announce_compiling, say
+    from gems_des.scenario.loader import find_scenario, load
+    from gems_des.views.sandbox.site import NEW_MAP, SandboxSite
+
+    if scenario is None:
+        announce_compiling()
+    file, new_path = find_scenario(name) if name else None, new_replay_path if is_private else None
+    site = SandboxSite(scenario or load(NEW_MAP), file, new_path)
+
+    @atexit.register
+    def keep_edits() -> None:
+        for path in site.keep_edits():
+            say(f"Kept your edits in {path}")
+
+    return site.title, {"/": site.page}
 
 
 def _means_folder(subject: str) -> bool:

@@ -92,6 +92,7 @@ class MapPage {
     })
     listen("pointerup", (event) => {
       if (!down || Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 4) return
+      if (event.defaultPrevented) return // An editor has taken the click.
       const found = under(event), of = (wanted) => found.filter(({kind}) => kind === wanted)
       const names = of("unit").map(({thing}) => thing.name), link = of("link")[0]?.thing
       // Another click reaches the next of several units in one place.

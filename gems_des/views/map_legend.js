@@ -10,6 +10,8 @@ const SHAPES = {
   cross: "M10 4l8 8m0-8l-8 8",
 }
 
+const capital = (word) => word[0].toUpperCase() + word.slice(1)
+
 // On a patch of the ground's colour, as on the map, so that it reads in both themes.
 function swatch(shape, attributes) {
   const path = h("path", {d: SHAPES[shape], fill: "none", "stroke-width": 1.5, ...attributes})
@@ -36,7 +38,6 @@ function legend(key, run, off, toggle) {
   const group = (name, title, ...rows) => h("div.group", {}, layer(name, h("h3", {}, title)), ...rows.flat())
   const row = (symbol, text) => h("div.row", {}, symbol, h("span", {title: text}, text))
   const solid = (shape, fill) => swatch(shape, {fill, stroke: "white"})
-  const capital = (word) => word[0].toUpperCase() + word.slice(1)
   const sides = [...new Map(run.units.map(({side, colour}) => [side, colour]))].sort()
   const types = key.types.filter((type) => run.is_side || run.units.some((unit) => unit.type === type))
   const has = (type) => run.units.some((unit) => unit.type === type)

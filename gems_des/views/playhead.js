@@ -108,6 +108,12 @@ function h(selector, attributes = {}, ...children) {
   return el
 }
 
+function saveFile({name, text}) {
+  const href = URL.createObjectURL(new Blob([text], {type: "text/yaml"}))
+  h("a", {href, download: name}).click()
+  URL.revokeObjectURL(href)
+}
+
 // `path` is drawn in a box of 24 by 24.
 function iconButton(label, path, onclick) {
   const icon = h("svg", {viewBox: "0 0 24 24"}, h("path", {d: path, "fill-rule": "evenodd"}))

@@ -21,12 +21,6 @@ function reportPlayhead(model, view) {
   })
 }
 
-function save({name, text}) {
-  const href = URL.createObjectURL(new Blob([text], {type: "text/yaml"}))
-  h("a", {href, download: name}).click()
-  URL.revokeObjectURL(href)
-}
-
 export function render({model, view}) {
   const root = h("div.card")
   const tell = ({name, value}) => {
@@ -46,7 +40,7 @@ export function render({model, view}) {
   }
   model.on("markup", fill)
   model.on("msg:custom", ({file, done}) => {
-    if (file) save(file)
+    if (file) saveFile(file)
     if (done && done !== "time") root.removeAttribute("aria-busy")
   })
   if (model.follows) reportPlayhead(model, view)

@@ -1,6 +1,6 @@
 """The Why page: a link or a detection at the playhead, a message's story, or a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any
 
@@ -18,7 +18,7 @@ from gems_des.scenario.quantities import COUNT
 from gems_des.views.explain_panel import ExplanationPanel, story_markup
 from gems_des.views.page import Context, Page
 from gems_des.views.plan_panel import PlansPanel
-from gems_des.views.why_card import Markup, MarkupCard, tag
+from gems_des.views.why_card import Apply, Markup, MarkupCard, tag
 
 _MODES = {"pair": "Link or detection", "message": "Message", "plan": "Plan"}
 _LIMITS = {
@@ -32,15 +32,20 @@ _LIMITS = {
 
 
 class Why:
-    def __init__(self, context: Context) -> None:
+    def __init__(
+        self, context: Context, apply: Apply | None = None, asked: Mapping[str, str] = {}
+    ) -> None:
+        """With `apply` it serves a scenario that has yet to run. `asked` fills in the fields."""
         self._replay, self._transport = context.replay, context.transport
         self._time_s, self._mode = float(context.transport.cue["time_s"]), "pair"
         a, b, _ = _first_question(self._replay)
         slowest = slowest_messages(self._replay, None, 1)["message"]
         self._fields = {"a": a, "b": b, "message": str(slowest[0]) if len(slowest) else "1"}
         self._fields |= {name: default for name, (_, default) in _LIMITS.items()}
+        self._fields |= asked
+        self._mode, self._has_run = asked.get("mode", self._mode), apply is None
         self._bar = MarkupCard(self._choose, follows=True, sizing_mode="stretch_width")
-        self._explanation, self._plans = ExplanationPanel(), PlansPanel()
+        self._explanation, self._plans = ExplanationPanel(apply=apply), PlansPanel(apply=apply)
         self._text = MarkupCard(self._choose)
         self._bodies = self._explanation.layout, self._plans.layout, self._text
         self._body = pn.Column(
@@ -104,14 +109,16 @@ class Why:
                 aria_pressed=str(mode == self._mode).lower(),
             )
             for mode, text in _MODES.items()
+            if self._has_run or mode != "message"
         )
         names = sorted(self._replay.scenario.units)
         ends = [self._select("From", "a", names), self._select("To", "b", names)]
+        when = "playhead" if self._has_run else "start"
         count = self._replay.row_count("messages")
         controls = {
             "pair": [
                 *(*ends, tag("button", "Swap", name="swap")),
-                tag("span.muted", "Two transceivers, or an emitter and a sensor, at the playhead."),
+                tag("span.muted", f"Two transceivers, or an emitter and a sensor, at the {when}."),
             ],
             "message": [
                 self._input("Message", "message"),
@@ -120,7 +127,7 @@ class Why:
             "plan": [
                 *ends,
                 *(self._input(label, name) for name, (label, _) in _LIMITS.items()),
-                tag("button.primary", "Replan", name="again", title="Plan again at the playhead"),
+                tag("button.primary", "Replan", name="again", title=f"Plan again at the {when}"),
             ],
         }[self._mode]
         return tag("div.bar", tag("div.modes", *modes), *controls)

@@ -1,0 +1,225 @@
+"""The sandbox's map, and the server's half of all that is done on it."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+import panel as pn
+import param
+from panel.custom import JSComponent
+from panel.viewable import Child
+
+from gems_des.analysis.explaining import Explanation, explain
+from gems_des.analysis.warnings import check
+from gems_des.errors import GemsError
+from gems_des.scenario.changes import changed
+from gems_des.scenario.model import Scenario
+from gems_des.simulation import Simulation
+from gems_des.views.map_feed import GroundFeed
+from gems_des.views.map_figure import map_figure
+from gems_des.views.map_page import KEY, SCRIPTS, ground_facts
+from gems_des.views.sandbox import acts, telling
+from gems_des.views.sandbox.draft import Draft
+from gems_des.views.sandbox.scene import Scene
+from gems_des.views.style import SHEET, asset
+from gems_des.views.transport import script
+from gems_des.views.what_if import NewPath
+
+type Reply = dict[str, Any]
+
+_OWN_SCRIPTS = ("controls", "inspector", "overview", "overlay", "gestures", "toolbar", "board")
+_PROGRESS_EVERY_S = 0.2
+
+
+class Board(JSComponent):
+    """Each message from the browser names an act, and is answered with all that it changed."""
+
+    figure = Child()
+    spectrum = Child()
+    key = param.Dict(KEY)
+    run = param.Dict({}, doc="The ground's facts, in the shape that the replay's map takes.")
+    site = param.Dict({}, doc="Addresses, the course and what else lies outside the draft.")
+    has_panels = param.Boolean(True)
+    selection = param.List(doc="A unit, a flow, or the two ends of a link or a detection.")
+
+    _esm = script(*SCRIPTS, *(f"sandbox/{name}.js" for name in _OWN_SCRIPTS))
+    _stylesheets: ClassVar = [SHEET, asset("map.css"), asset("sandbox/board.css")]
+
+    def __init__(
+        self,
+        draft: Draft,
+        site: Mapping[str, Any],
+        ask_why: Callable[[dict[str, str]], None],
+        new_path: NewPath | None,
+    ) -> None:
+        grid = draft.scenario.grid
+        figure = map_figure(grid)
+        for renderer in figure.renderers:
+            if renderer.name not in ("relief", "contours"):
+                renderer.level = "overlay"  # So that a move need not paint the ground again.
+        self._analyser = None
+        super().__init__(  # type: ignore[no-untyped-call]
+            figure=pn.pane.Bokeh(figure, sizing_mode="stretch_both", margin=0),
+            spectrum=pn.Column(sizing_mode="stretch_both", margin=0),
+            run=ground_facts(grid) | {"units": [], "pieces": {}, "is_served": True},
+            site=dict(site) | {"limits": telling.free_limits(draft), "saves": bool(new_path)},
+            sizing_mode="stretch_both",
+            margin=0,
+        )
+        self._draft, self._ask_why, self._new_path = draft, ask_why, new_path
+        self._grid, self._feed, self._scene = grid, GroundFeed(grid), Scene()
+        self._chosen: list[str] = []
+        self._version, self._sight_key = -1, ""
+        self._debriefed: object = None
+        self._explanation: Explanation | None = None
+        self._simulation: Simulation | None = None
+
+    def take(self, label: str, proposal: Scenario) -> None:
+        """Apply a fix or a plan that another page made."""
+        self._reply({}, lambda: self._adopt(label, proposal))
+
+    def _handle_msg(self, data: Any) -> None:
+        self._chosen = [
+            name for name in data.get("selection", self._chosen) if isinstance(name, str)
+        ]
+        if "key" in data:
+            self._send_msg(data | {"piece": self._feed.piece(data["key"])})
+        elif data["do"] == "run":
+            pn.state.execute(partial(self._run, data))
+        else:
+            self._reply(data, lambda: self._answer(data))
+
+    def _reply(self, asked: Mapping[str, Any], answer: Callable[[], Reply]) -> None:
+        try:
+            reply = answer()
+        except GemsError as error:
+            # With the map as it stands, so that a refused move springs back.
+            reply = {"problem": _in_words(error)} | self._frame()
+        if "scene" not in reply and self._version != self._draft.version:
+            reply |= self._frame()
+        self._send_msg({"id": asked.get("id"), "reply": json.dumps(reply)})
+
+    def _answer(self, act: Mapping[str, Any]) -> Reply:
+        draft = self._draft
+        match act:
+            case {"do": "look"}:
+                return self._frame()
+            case {"do": "poll"}:
+                return {"news": draft.refresh()}
+            case {"do": "preview", "name": str(name), "values": dict(values)}:
+                paths = acts.paths_of(draft.scenario, name, values)
+                return self._frame(changed(draft.scenario, paths)[0])
+            case {"do": "undo"}:
+                draft.undo()
+            case {"do": "redo"}:
+                draft.redo()
+            case {"do": "hint"}:
+                draft.give_hint()
+            case {"do": "stop"}:
+                if self._simulation:
+                    self._simulation.stop()
+            case {"do": "download"}:
+                name = re.sub(r"[\W_]+", "-", draft.scenario.name.lower())[:40].strip("-")
+                return {"file": {"name": f"{name or 'scenario'}-edited.yaml", "text": draft.yaml()}}
+            case {"do": "save"} if self._new_path and draft.run and not draft.is_secret:
+                draft.run.replay.save(path := self._new_path(draft.scenario.name))
+                return {"news": f"Saved the replay as {path}."}
+            case {"do": "warnings"}:
+                return {
+                    "warnings": [
+                        _sentence(p.location[1:2], p.message) for p in check(draft.scenario)
+                    ]
+                }
+            case {"do": "spectrum", "name": str(name)}:
+                self._show_spectrum(draft.scenario.named(name, "sensor"))
+            case {"do": "why", "question": dict(question)}:
+                self._ask_why(question)
+            case {"do": "explain", "a": str(a), "b": str(b)}:
+                self._explanation = found = explain(draft.scenario, a, b)
+                return telling.explained(found, [draft.allows(f.scenario) for f in found.fixes])
+            case {"do": "fix", "index": int(index)}:
+                return self._fix(index)
+            case _:
+                edit = acts.edit_for(draft, act)
+                draft.commit(edit.label, edit.scenario)
+                self._chosen = self._chosen if edit.selection is None else edit.selection
+                return self._frame() | {"select": edit.selection, "news": edit.news}
+        return {}
+
+    def _fix(self, index: int) -> Reply:
+        found = self._explanation
+        if not found or found.moment.written is not self._draft.scenario:
+            raise GemsError("the scenario has changed since that fix was worked out")
+        return self._adopt("the fix", found.fixes[index].scenario)
+
+    def _adopt(self, label: str, proposal: Scenario) -> Reply:
+        self._draft.commit(label, acts.adopted(self._draft, proposal))
+        return {"news": f"Applied {label}."}
+
+    def _frame(self, preview: Scenario | None = None) -> Reply:
+        """The map, with whatever else the browser does not yet have."""
+        draft = self._draft
+        scenario = preview or draft.scenario
+        if not draft.has_map or not _is_same_ground(scenario, self._grid):
+            return {"scene": None, "reload": True}
+        frame: Reply = {"scene": self._scene.of(scenario, self._chosen)}
+        if self._version != draft.version:
+            self._version, frame["about"] = draft.version, telling.about(draft)
+        if self._debriefed is not draft.run:
+            self._debriefed, frame["debriefing"] = draft.run, telling.debriefing(draft)
+        if len(self._chosen) == 1 and (unit := scenario.units.get(self._chosen[0])):
+            key = "sight:{},{},{}".format(
+                *self._grid.cell_of(*unit.position_km), round(unit.mast_m * 1000)
+            )
+            if key != self._sight_key:
+                self._sight_key, frame["sight"] = key, self._feed.piece(key)
+        return frame
+
+    def _show_spectrum(self, sensor: str) -> None:
+        pass
+
+    async def _run(self, asked: Mapping[str, Any]) -> None:
+        """In a thread, so that every browser goes on being served meanwhile."""
+        attempt = self._draft.scenario
+        try:
+            if self._simulation:
+                raise GemsError("it is running already")
+            self._simulation = simulation = Simulation(self._draft.whole())
+        except GemsError as error:
+            self._send_msg({"id": asked["id"], "reply": json.dumps({"problem": _in_words(error)})})
+            return
+        running = asyncio.ensure_future(asyncio.to_thread(simulation.run))
+        while (await asyncio.wait([running], timeout=_PROGRESS_EVERY_S))[1]:
+            self._send_msg(
+                {"reply": json.dumps({"progress": simulation.env.now / attempt.duration_s})}
+            )
+        self._simulation = None
+
+        def finish() -> Reply:
+            self._draft.record(attempt, running.result())
+            return {}
+
+        self._reply(asked, finish)
+
+
+def _is_same_ground(scenario: Scenario, grid: Any) -> bool:
+    import numpy as np
+
+    other = scenario.grid
+    return other is grid or (
+        ground_facts(other) == ground_facts(grid)
+        and np.array_equal(other.elevation_m, grid.elevation_m)
+    )
+
+
+def _sentence(subject: tuple[str | int, ...], message: str) -> str:
+    return ": ".join([*map(str, subject), message])
+
+
+def _in_words(error: GemsError) -> str:
+    return "\n".join(
+        _sentence(problem.location[1:], problem.message) for problem in error.problems[:3]
+    )
