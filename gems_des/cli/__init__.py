@@ -1,7 +1,5 @@
 """The `gems` command. Heavy libraries are imported only inside the command that needs them."""
 
-import os
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -19,6 +17,7 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "See": {
         "viewing": ("view", "export"),
+        "teaching": ("live",),
     },
     "Ask": {
         "surveying": ("links", "exposure", "heatmap"),
@@ -61,7 +60,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 1 an expectation or a verification failed, 2 bad input."""
     try:
         status = _app()(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
     except GemsError as error:
         from gems_des.cli.output import report
 
@@ -72,8 +70,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         report(GemsError(f"{error} See `gems --help`."))
         return 2
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does; Python's last flush must not complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     return int(status or 0)

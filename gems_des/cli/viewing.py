@@ -8,12 +8,14 @@ from cyclopts import Parameter
 
 from gems_des.cli.options import OUTPUT, Force, ReplayPath, load_subject
 from gems_des.cli.running import new_replay_path
+from gems_des.cli.serving import ON_THIS_COMPUTER, Serving
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
     from gems_des.replay.replay import Replay
     from gems_des.replay.viewpoint import Viewpoint
     from gems_des.scenario.model import Scenario
+    from gems_des.views.live.following import Classroom
     from gems_des.views.server import Routes
 
 Side = Annotated[
@@ -29,39 +31,39 @@ def view(
     /,
     *,
     side: Side = None,
-    port: Annotated[int, Parameter(help="By default, any that is free.", show_default=False)] = 0,
-    no_browser: Annotated[bool, Parameter(help="Only print the address.")] = False,
-    address: Annotated[
-        str, Parameter(help="Where to listen. With 0.0.0.0, anyone on the network can look.")
-    ] = "127.0.0.1",
-    allow_host: Annotated[
-        tuple[str, ...],
-        Parameter(help="A name by which others reach this computer.", show_default=False),
-    ] = (),
+    with_class: Annotated[
+        bool,
+        Parameter(name="--class", help="Print links by which students follow your playhead."),
+    ] = False,
+    serving: Serving = ON_THIS_COMPUTER,
 ) -> None:
     """Open the dashboards in a browser."""
-    import webbrowser
-
-    from gems_des.cli.output import say
-    from gems_des.views.server import LOOPBACK, listen
-
-    if address == "0.0.0.0" and not allow_host:
-        raise GemsError("--address 0.0.0.0 needs --allow-host, with the name that others will type")
-    is_private = address in (LOOPBACK, "localhost") and not allow_host
-    if subject is None:
-        if side is not None:
-            raise GemsError("--side needs a replay or a scenario; name one before it")
-        title, routes = _sandbox_routes(None, None, is_private=is_private)
+    serving.check()
+    is_private, audience = serving.is_private, None
+    if with_class:
+        title, classroom = _classroom(subject, other, side)
+        routes, audience = classroom.routes, classroom.audience
     elif other or _means_folder(subject):
         title, routes = _study_routes(subject, other, side, is_private=is_private)
     else:
         title, routes = _routes(subject, side, is_private=is_private)
-    server, url = listen(routes, title, port, address, allow_host)
-    say(f"Serving at {url}/ (Ctrl+C stops it)")
-    if not no_browser:
-        webbrowser.open(url)
     with suppress(KeyboardInterrupt):
-        server.io_loop.start()
+        serving.start(title, routes, audience).start()
+
+
+def _classroom(subject: str, other: Path | None, side: str | None) -> tuple[str, Classroom]:
+    from gems_des.replay.replay import Replay
+    from gems_des.simulation import run
+    from gems_des.views.application import Showing
+    from gems_des.views.live.following import Classroom
+
+    if other or side is not None or _means_folder(subject):
+        raise GemsError(
+            "--class takes one replay or scenario, and no --side: each side gets a link"
+        )
+    found = load_subject(subject)
+    replay = found if isinstance(found, Replay) else run(found)
+    return replay.header.name, Classroom(Showing(replay), new_replay_path)
 
 
 def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, Routes]:

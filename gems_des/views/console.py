@@ -65,7 +65,7 @@ class Console(JSComponent):
         super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._replay, self._truth = replay, truth
         self._allowed = tuple(observers)  # A browser can set any parameter, but not this.
-        self._is_live = False
+        self._is_live, self._history_s = False, 0.0
         self.end_s = replay.end_s
         if is_served:
             self._send(0.0, 0.0)
@@ -73,12 +73,15 @@ class Console(JSComponent):
         else:
             self.watches = [watch(replay, name, 0, replay.end_s, truth=truth) for name in observers]
 
-    def extend(self, replay: Replay) -> None:
-        """Take a longer replay of the same run. The browser asks for it as its playhead moves."""
-        self._replay, self._is_live, self.end_s = replay, True, replay.end_s
+    def extend(self, replay: Replay, since_s: float = 0.0) -> None:
+        """Take a later stretch of the same run, for a playhead that is at `since_s` or beyond."""
+        self._replay, self._is_live = replay, True
+        self._send(since_s - self._history_s, replay.end_s)
+        self.end_s = replay.end_s
 
     def _handle_msg(self, data: Any) -> None:
         from_s, until_s = map(float, data)
+        self._history_s = until_s - from_s
         self._send(from_s, until_s)
 
     def _send(self, from_s: float, until_s: float) -> None:

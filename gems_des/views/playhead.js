@@ -11,24 +11,29 @@ class Playhead extends EventTarget {
   moments = [] // {time_s, kind, text}, in order of time.
   hidesFuture = false // True in a side's or an operator's view.
   isOperator = false
-  isGrowing = false
+  isLed = false // True where only Python's cue moves it: in a class, or a live exercise.
+  until_s = Infinity // How far a led playhead may play on.
+  conduct = null // A function, where play, pause and speed are orders to a live exercise.
   removeNote = null // A function, where notes can be deleted.
   followers = new Set()
   memory = {} // What pages keep across a change of viewpoint, such as the map's zoom.
 
   // Move, as a user's act. The transport tells Python.
   seek(time_s) {
+    if (this.isLed) return
     this.show(time_s)
     this.announce("cue")
   }
 
   pauseAt(time_s) {
+    if (this.isLed) return
     this.playing = false
     this.seek(time_s)
   }
 
   // A range of no length ends the loop.
   setLoop(a_s, b_s) {
+    if (this.isLed) return
     this.loop = a_s === b_s ? null : [Math.min(a_s, b_s), Math.max(a_s, b_s)]
     this.seek(this.time_s)
   }
@@ -39,7 +44,7 @@ class Playhead extends EventTarget {
   }
 
   show(time_s) {
-    this.time_s = Math.min(Math.max(time_s, 0), this.end_s)
+    this.time_s = Math.min(Math.max(time_s, 0), this.end_s, this.until_s)
     for (const follower of this.shown()) follower.draw(this.time_s)
   }
 

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable, Collection, Mapping
+from secrets import choice
 from typing import Any, NamedTuple
 
 from panel.io.server import Server, get_server
@@ -15,6 +16,7 @@ type Routes = Mapping[str, Callable[[], Any]]
 """By path, what makes each browser's page. No path lists the others, so one can be a secret."""
 
 LOOPBACK = "127.0.0.1"
+_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"
 
 
 class Listening(NamedTuple):
@@ -48,6 +50,11 @@ def listen(
     server._tornado.wildcard_router.rules.insert(0, Rule(_Foreign(known), _Refusal))
     server.start()
     return Listening(server, f"http://{origins[0]}")
+
+
+def secret_path() -> str:
+    """80 random bits, in letters that can be read off a projector and typed."""
+    return "/" + "-".join("".join(choice(_LETTERS) for _ in range(4)) for _ in range(4))
 
 
 def _function(make: Callable[[], Any]) -> Callable[[], Any]:

@@ -89,5 +89,6 @@ export function render({model, view}) {
   }
   model.on(["viewpoint", "page", "links"], show)
   show()
-  return h("div.frame", {}, header, main, footer)
+  const aside = model.aside && h("aside", {}, model.get_child("aside"))
+  return h("div.frame", {}, header, h("div.middle", {}, main, aside), footer)
 }

@@ -24,6 +24,7 @@ class Shell(JSComponent):
     themes = param.Dict(THEMES)
     slots = Children()
     transport = Child()
+    aside = Child(doc="What stands to the right of every page, if anything. Give it at the start.")
 
     _esm = script("shell.js")
     _stylesheets: ClassVar = [SHEET, asset("shell.css")]

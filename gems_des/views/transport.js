@@ -11,6 +11,7 @@ const ICONS = {
   loop: "M7 7h10v3l4-4-4-4v3H5v6h2zM17 17H7v-3l-4 4 4 4v-3h12v-6h-2z",
 }
 const SHORTEST_FRAME_MS = 25 // Bokeh paints at most 30 frames a second.
+const SLACK_S = 0.6 // A led playhead this near its cue plays on, since a jump would show.
 const LONGEST_FRAME_S = 0.5 // A tab that was in the background does not leap ahead.
 
 function runClock(playhead) {
@@ -23,13 +24,13 @@ function runClock(playhead) {
     const time_s = playhead.time_s + passed_s * playhead.speed
     last_ms = now_ms
     if (playhead.loop) playhead.show(time_s > end_s || time_s < start_s ? start_s : time_s)
-    else if (time_s >= end_s && !playhead.isGrowing) playhead.pauseAt(end_s)
+    else if (time_s >= end_s && !playhead.isLed) playhead.pauseAt(end_s)
     else playhead.show(time_s)
   }
   return () => {
     cancelAnimationFrame(frame)
-    last_ms = undefined
     if (playhead.playing) frame = requestAnimationFrame(tick)
+    else last_ms = undefined
   }
 }
 
@@ -41,8 +42,9 @@ function actions(playhead) {
   let stepping = Promise.resolve() // Steps wait their turn, since one may have to load a window.
   return {
     toggle() {
+      if (playhead.isLed) return playhead.conduct?.({playing: !playhead.playing})
       playhead.playing = !playhead.playing
-      const isOver = playhead.playing && playhead.time_s >= playhead.end_s && !playhead.isGrowing
+      const isOver = playhead.playing && playhead.time_s >= playhead.end_s
       playhead.seek(isOver ? 0 : playhead.time_s)
     },
     moment: (direction) => go(moment(direction), direction),
@@ -55,6 +57,7 @@ function actions(playhead) {
       stepping = stepping.then(step, step)
     },
     speed(speed) {
+      if (playhead.isLed) return playhead.conduct?.({speed})
       playhead.speed = speed ?? playhead.speed
       playhead.seek(playhead.time_s)
     },
@@ -157,11 +160,12 @@ export function render({model, view}) {
   const addNote = h("button", {onclick: note.open, title: "Add a note here (N)"}, "Add note")
   play.classList.add("primary")
 
+  let shownSpeed
   const showState = () => {
     play.title = play.ariaLabel = playhead.playing ? "Pause (Space)" : "Play (Space)"
     play.querySelector("path").setAttribute("d", playhead.playing ? ICONS.pause : ICONS.play)
     loop.ariaPressed = String(Boolean(playhead.loop))
-    speed.value = playhead.speed
+    if (shownSpeed !== playhead.speed) speed.value = shownSpeed = playhead.speed // It may be open.
     restartClock()
   }
   let sent
@@ -172,13 +176,15 @@ export function render({model, view}) {
   })
   const takeCue = () => {
     if (model.cue === sent) return
-    const {time_s, playing, speed, loop = null} = model.cue
-    Object.assign(playhead, {playing, speed, loop}).show(time_s)
+    const {time_s, playing, speed, loop = null, until_s = Infinity} = model.cue
+    const isInStep = playhead.isLed && playing && Math.abs(playhead.time_s - time_s) < SLACK_S * speed
+    Object.assign(playhead, {playing, speed, loop, until_s}).show(isInStep ? playhead.time_s : time_s)
     showState()
   }
   const takeRun = () => {
     playhead.end_s = model.end_s
-    playhead.isGrowing = model.is_growing
+    playhead.isLed = model.role !== "free"
+    view.el.dataset.role = model.role
     playhead.moments = model.moments[model.viewpoint] ?? []
     playhead.hidesFuture = model.viewpoint !== "truth"
     playhead.isOperator = model.viewpoint.startsWith("vessel:")
@@ -190,7 +196,7 @@ export function render({model, view}) {
     playhead.show(playhead.time_s)
   }
   model.on("cue", takeCue)
-  model.on(["end_s", "is_growing", "moments", "viewpoint", "notes_kept"], takeRun)
+  model.on(["end_s", "role", "moments", "viewpoint", "notes_kept"], takeRun)
   takeRun()
   takeCue()
   bindKeys(view, playhead, act, note.open)

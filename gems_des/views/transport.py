@@ -39,7 +39,11 @@ class Transport(JSComponent):
     """Play, pause, speed, steps and loop, over a strip of the run's moments."""
 
     end_s = param.Number(0.0, doc="May grow.")
-    is_growing = param.Boolean(False, doc="Whether playing waits at the end for more.")
+    role = param.String(
+        "free",
+        doc="""One that `follows` is moved only by the cue, and plays no further than its `until_s`.
+        So is one that `conducts`, but it hands play, pause and speed to `playhead.conduct`.""",
+    )
     cue = param.Dict(
         {"time_s": 0.0, "playing": False, "speed": 1.0},
         doc="""Where the playhead was at the user's last act; it is not sent frame by frame.

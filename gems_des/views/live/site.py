@@ -1,0 +1,133 @@
+"""The pages of a live exercise: the instructor's, and each student's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import param
+from panel.viewable import Viewable
+
+from gems_des.replay.viewpoint import Viewpoint
+from gems_des.simulation.exercise import Exercise
+from gems_des.views.application import Application, Showing
+from gems_des.views.console import CONSOLE, Console
+from gems_des.views.live.audience import Audience
+from gems_des.views.live.bar import Badge, Lectern
+from gems_des.views.live.broadcast import Broadcast, View
+from gems_des.views.live.following import Classroom
+from gems_des.views.live.operations import Desk, Operations
+from gems_des.views.map_page import MAP, SCRIPTS, ReplayMap
+from gems_des.views.page import Context
+from gems_des.views.transport import script
+from gems_des.views.what_if import NewPath
+
+_NO_INSPECTOR = ".map > aside.inspector { display: none; }"
+
+
+class LiveSite:
+    def __init__(self, exercise: Exercise, new_path: NewPath) -> None:
+        self._exercise, self._new_path = exercise, new_path
+        self.start = Showing(exercise.so_far())
+        self.broadcast = Broadcast(exercise)
+        self.desk = Desk(self.broadcast)
+        self.audience = Audience(self.start.viewpoints)
+        self.routes = self.audience.routes(self._page)
+        self.debrief: Classroom | None = None
+
+    @property
+    def outcome(self) -> tuple[str, str]:
+        """Once it has ended: where it was saved, if it was, and what went wrong, if anything."""
+        return str(self._exercise.path) if self._exercise.replay else "", self._exercise.problem
+
+    def obey(self, order: Any) -> None:
+        with self.broadcast.steering() as exercise:
+            match order:
+                case "end":
+                    exercise.tick()
+                    exercise.finish()
+                case "debrief" if exercise.replay and not self.debrief:
+                    showing = Showing(exercise.replay)
+                    self.debrief = Classroom(showing, self._new_path, self.audience)
+                case dict() if not exercise.has_ended:
+                    exercise.conduct(playing=order.get("playing"), speed=order.get("speed"))
+
+    def _page(self, role: Viewpoint) -> Viewable:
+        return self.debrief.page(role) if self.debrief else _Seat(self, role).shell
+
+
+class LiveMap(ReplayMap):
+    latest = param.Dict(None, doc="A `View.map`.")
+
+    _esm = script(*SCRIPTS, "live/map.js")
+
+
+class _Seat:
+    """One browser's application. Its pages are made for the start, and then fed the present."""
+
+    def __init__(self, site: LiveSite, role: Viewpoint) -> None:
+        self._site, self._role = site, role
+        self._feeds: dict[tuple[Viewpoint, str], Callable[[View], None]] = {}
+        self._shown: object = None
+        allowed = site.start.viewpoints if role.is_truth else [role]
+        self._allowed = {viewpoint.key: viewpoint for viewpoint in allowed}
+        pages = replace(MAP, build=self._map), replace(CONSOLE, build=self._console)
+        application = Application(site.start, allowed, pages)
+        self.shell, self._transport = application.shell, application.transport
+        self._badge = Badge(margin=0)  # type: ignore[no-untyped-call]
+        tools: list[Viewable] = [self._badge]
+        if role.is_truth:
+            self._lectern = Lectern(site.audience, site.obey, state="ready")
+            self.shell.aside = self._operations = Operations(site.desk)
+            tools.append(self._lectern)
+        self._transport.param.update(
+            role="conducts" if role.is_truth else "follows",
+            end_s=site.start.replay.scenario.duration_s,
+            tools=tools,
+        )
+        self.shell.viewpoints = [
+            told | {"about": told["about"].replace(" knew", " knows").replace(" saw", " sees")}
+            if told["key"] != "truth"
+            else told
+            for told in self.shell.viewpoints
+        ]
+        site.audience.join(role, self._refresh)
+
+    def _map(self, context: Context) -> Viewable:
+        # Mission Operations stands where the inspector would.
+        sheets = [_NO_INSPECTOR] if self._role.is_truth else []
+        page = LiveMap(context.replay, colours=context.side_colours, stylesheets=sheets)
+        self._feeds[context.viewpoint, MAP.name] = lambda view: setattr(page, "latest", view.map)
+        return page
+
+    def _console(self, context: Context) -> Viewable:
+        page = CONSOLE.build(context)
+        if isinstance(page, Console):
+            page.revealed = context.viewpoint.is_truth
+            self._feeds[context.viewpoint, CONSOLE.name] = partial(_extend, page)
+        return page
+
+    def _refresh(self) -> None:
+        site, transport = self._site, self._transport
+        viewpoint = self._allowed.get(self.shell.viewpoint, self._role)
+        view = site.broadcast.view(viewpoint)
+        feeds = [feed for (owner, _), feed in self._feeds.items() if owner == viewpoint]
+        feed = self._feeds.get((viewpoint, self.shell.page)) or next(iter(feeds), None)
+        if self._shown == (view, feed):
+            return
+        self._shown = view, feed
+        if feed:
+            feed(view)
+        found = {viewpoint.key: [moment._asdict() for moment in view.moments]}
+        if found != transport.moments:
+            transport.moments = found
+        transport.cue = view.cue
+        self._badge.state = "debrief" if site.debrief else view.state
+        if self._role.is_truth:
+            saved, problem = site.outcome
+            self._lectern.param.update(state=view.state, can_debrief=bool(saved))
+            self._operations.show(site.broadcast.frame, saved, problem)
+
+
+def _extend(console: Console, view: View) -> None:
+    console.extend(view.replay, view.since_s)
