@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from gems_des.analysis.explaining import explain as explain
     from gems_des.analysis.forking import fork as fork
     from gems_des.analysis.planning import plan as plan
+    from gems_des.analysis.spectrum import spectrum as spectrum
+    from gems_des.analysis.spectrum import waterfall as waterfall
     from gems_des.analysis.story import story as story
     from gems_des.analysis.study import Study as Study
     from gems_des.analysis.study import open_study as open_study
@@ -43,6 +45,8 @@ _HOMES = {
     "exposure": "analysis.survey",
     "heatmap": "analysis.survey",
     "links": "analysis.survey",
+    "spectrum": "analysis.spectrum",
+    "waterfall": "analysis.spectrum",
     "verify": "analysis.verifying",
     "check": "analysis.warnings",
     "open_replay": "replay.reader",

@@ -87,7 +87,8 @@ class SideReplay(Replay):
     """
 
     def __init__(self, whole: Replay, side: str) -> None:
-        self._whole = whole
+        self.whole, self.side = whole, side
+        """To work out more of what the side knew. `whole` itself must never reach a browser."""
         self._own = own = [name for name, unit in whole.scenario.units.items() if unit.side == side]
         data = whole.scenario.to_data(defaults=False)
         traffic = {n: flow for n, flow in data.get("traffic", {}).items() if flow["from"] in own}
@@ -116,16 +117,16 @@ class SideReplay(Replay):
     @cached_property
     def sightings(self) -> pl.DataFrame:
         """What its sensors made of other sides' emitters."""
-        return anonymous(sightings(self._whole, self._own), self._own)
+        return anonymous(sightings(self.whole, self._own), self._own)
 
     @cached_property
     def _messages(self) -> pl.DataFrame:
-        chunks = self._whole.chunks("messages", "message", "source", "flow")
+        chunks = self.whole.chunks("messages", "message", "source", "flow")
         is_own = pl.col("source").is_in(self._own)
         return pl.concat(chunk.filter(is_own) for chunk in chunks).sort("message")
 
     def _detections(self) -> Iterator[pl.DataFrame]:
-        for chunk in self._whole.chunks("detections"):
+        for chunk in self.whole.chunks("detections"):
             yield chunk.filter(
                 pl.col("sensor").is_in(self._own), pl.col("emitter").is_in(self._own)
             )
@@ -136,7 +137,7 @@ class SideReplay(Replay):
         sensors = [name for name, unit in self.scenario.units.items() if unit.type == "sensor"]
         subjects = {*flows_of(self.scenario), *self._messages["flow"].unique(), *sensors}
         subjects |= {f"{sensor}.{emitter}" for sensor in sensors for emitter in self._own}
-        metrics = self._whole.metrics
+        metrics = self.whole.metrics
         return {name: metrics[name] for name in metrics if name.rpartition(".")[0] in subjects}
 
 

@@ -4,6 +4,7 @@ from gems_des.views.analysis_page import ANALYSIS
 from gems_des.views.console import CONSOLE
 from gems_des.views.map_page import MAP
 from gems_des.views.page import Page
+from gems_des.views.spectrum import SPECTRUM
 from gems_des.views.why_page import WHY
 
-PAGES: list[Page] = [MAP, CONSOLE, ANALYSIS, WHY]
+PAGES: list[Page] = [MAP, CONSOLE, SPECTRUM, ANALYSIS, WHY]

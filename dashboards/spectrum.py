@@ -1,0 +1,16 @@
+"""A replay's spectrum analyser: `panel serve dashboards/spectrum.py --args RUN.gems`."""
+
+import sys
+
+from gems_des import open_replay
+from gems_des.views.application import Application, Showing
+from gems_des.views.compare_page import or_notice
+from gems_des.views.spectrum import SPECTRUM
+
+
+def page(file: str) -> object:
+    return Application(Showing(open_replay(file)), pages=[SPECTRUM]).shell
+
+
+usage = "Name a replay: panel serve dashboards/spectrum.py --args RUN.gems"
+or_notice(sys.argv[1:], 1, usage, page).servable("Spectrum")
