@@ -38,29 +38,33 @@ def view(
     serving: Serving = ON_THIS_COMPUTER,
 ) -> None:
     """Open the dashboards in a browser."""
+    from gems_des.replay.subjects import names_a_replay
+
     serving.check()
     is_private, audience = serving.is_private, None
-    if with_class:
-        title, classroom = _classroom(subject, other, side)
-        routes, audience = classroom.routes, classroom.audience
+    if with_class and (subject is None or other or side is not None or _means_folder(subject)):
+        raise GemsError("--class takes one replay or scenario, and no --side: each gets a link")
+    if subject is None:
+        if side is not None:
+            raise GemsError("--side needs a replay or a scenario; name one before it")
+        title, routes = _sandbox_routes(None, None, is_private=is_private)
     elif other or _means_folder(subject):
         title, routes = _study_routes(subject, other, side, is_private=is_private)
+    elif with_class or (not is_private and side is None and names_a_replay(subject)):
+        title, classroom = _classroom(subject)
+        routes, audience = classroom.routes, classroom.audience
     else:
         title, routes = _routes(subject, side, is_private=is_private)
     with suppress(KeyboardInterrupt):
         serving.start(title, routes, audience).start()
 
 
-def _classroom(subject: str, other: Path | None, side: str | None) -> tuple[str, Classroom]:
+def _classroom(subject: str) -> tuple[str, Classroom]:
     from gems_des.replay.replay import Replay
     from gems_des.simulation import run
     from gems_des.views.application import Showing
     from gems_des.views.live.following import Classroom
 
-    if other or side is not None or _means_folder(subject):
-        raise GemsError(
-            "--class takes one replay or scenario, and no --side: each side gets a link"
-        )
     found = load_subject(subject)
     replay = found if isinstance(found, Replay) else run(found)
     return replay.header.name, Classroom(Showing(replay), new_replay_path)
