@@ -15,6 +15,8 @@ from gems_des.scenario.model import Scenario
 
 MOST_MARKS = 200
 _RANGE_ROUNDING = 0.01  # A console holds ranges in single precision.
+_TRACK_GRIDS, _TRACK_CYCLES = 200, 3
+"""Clutter this near to a track is part of its line on a waterfall."""
 
 
 class Mark(BaseModel, strict=True, allow_inf_nan=False):
@@ -25,7 +27,7 @@ class Mark(BaseModel, strict=True, allow_inf_nan=False):
     array: str
     range: float
     band: str
-    level: int
+    level: Annotated[int, Field(ge=1, le=5)]
 
 
 class Verdict(NamedTuple):
@@ -45,7 +47,6 @@ class Score(NamedTuple):
 
 
 _MARKS = TypeAdapter[list[Mark]](Annotated[list[Mark], Field(max_length=MOST_MARKS)])
-_DECOY = "kept to the axis of one array, in one band"
 
 
 def drill_of(scenario: Scenario) -> Drill:
@@ -67,7 +68,8 @@ def score(replay: Replay, marks: Sequence[Mark]) -> Score:
     drill = drill_of(replay.scenario)
     blips = replay.blips.filter(observer=drill.vessel)
     blips = blips.with_columns(pl.col("origin").replace("held", "cosmic"))
-    marked = {_track_of(mark, blips): mark.time_s for mark in marks}
+    cycle_s = replay.scenario.space.cycle_s if replay.scenario.space else 1.0
+    marked = {_track_of(mark, blips, cycle_s): mark.time_s for mark in marks}
     verdicts = []
     named = blips.filter(pl.col("origin") != "cosmic").sort("origin", descending=True)
     for key, track in named.group_by("origin", "source", maintain_order=True):
@@ -81,18 +83,23 @@ def score(replay: Replay, marks: Sequence[Mark]) -> Score:
     return Score(points, points >= drill.pass_mark, verdicts)
 
 
-def _track_of(mark: Mark, blips: pl.DataFrame) -> tuple[str, str]:
-    alike = blips.filter(
-        (pl.col("time_s") - mark.time_s).abs() <= INSTANT_S,
-        (pl.col("range") - mark.range).abs() <= _RANGE_ROUNDING,
-        **mark.model_dump(include={"observer", "array", "band"}),
+def _track_of(mark: Mark, blips: pl.DataFrame, cycle_s: float) -> tuple[str, str]:
+    """The origin and source of what the student meant."""
+    gap_s, gap = (pl.col("time_s") - mark.time_s).abs(), (pl.col("range") - mark.range).abs()
+    near = blips.filter(
+        gap_s <= _TRACK_CYCLES * cycle_s,
+        gap <= _TRACK_GRIDS,
+        observer=mark.observer,
+        array=mark.array,
+    ).sort(gap_s, gap, "origin")
+    alike = near.filter(
+        gap_s <= INSTANT_S, gap <= _RANGE_ROUNDING, band=mark.band, level=mark.level
     )
-    rows = alike.select("origin", "source", "level").rows()
-    # Of blips that look the same, the student is taken to mean the most lasting.
-    tracks = [(origin, source) for origin, source, level in rows if level == mark.level]
-    if not tracks:
-        raise GemsError("One of the marks is on no blip of this console. Clear them and try again.")
-    return max(tracks)
+    if alike.is_empty():
+        raise GemsError("One of the marks is on no blip of this console. Unmark it, and try again.")
+    lasting = pl.concat([alike, near]).filter(pl.col("origin") != "cosmic")
+    origin, source = pl.concat([lasting, alike]).select("origin", "source").row(0)
+    return origin, source
 
 
 def _verdict(track: pl.DataFrame, *, is_marked: bool) -> Verdict:
@@ -100,7 +107,7 @@ def _verdict(track: pl.DataFrame, *, is_marked: bool) -> Verdict:
     arrays = ", then ".join(track["array"].unique(maintain_order=True))
     seen = f"Showed {arrays}, from {_clock(first['time_s'])} to {_clock(last['time_s'])}"
     if first["origin"] == "injected":
-        why = f"{seen}. A decoy, which {_DECOY}."
+        why = f"{seen}. A decoy: it never left the axis of its array."
         return Verdict("false" if is_marked else "ignored", first["source"], why, middle["time_s"])
     start, end = (f"{round(blip['range'], -2):,.0f}" for blip in (first, last))
     bands = ", ".join(track["band"].unique().sort()).replace("ir", "infrared")

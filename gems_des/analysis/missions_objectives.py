@@ -7,12 +7,12 @@ import polars as pl
 from gems_des.analysis.explain_terms import number
 from gems_des.analysis.missions_view import hidden_units, task_of
 from gems_des.analysis.survey import exposure_table, link_table
-from gems_des.physics.radio import LINK_STATES, in_band
+from gems_des.physics.radio import in_band
 from gems_des.radio.field import Field
 from gems_des.replay.replay import Expectation, Replay
 from gems_des.scenario.metric_names import SENSOR_METRICS, flows_of
 from gems_des.scenario.paths import split_name
-from gems_des.scenario.traffic import Send
+from gems_des.scenario.traffic import REPLY_SUFFIX
 
 _CURES = {
     "inactive": "one end is switched off",
@@ -46,9 +46,11 @@ def _why(replay: Replay, found: Expectation) -> str:
         if scenario.units[flow.source].side != task_of(scenario).side:
             return _enemy_traffic(replay, subject, met=found.met)
         if "latency" in metric or "round_trip" in metric:
-            return _speed(replay, subject, flow, found)
+            return _speed(replay, subject, found)
         if metric.startswith("delivered"):
-            return _delivery(replay, subject, flow, met=found.met)
+            return _arrivals(replay, subject) + (
+                "" if found.met else f" {_obstacle(replay, subject)}"
+            )
     elif metric in SENSOR_METRICS and (named := split_name(subject, scenario.units)):
         return _hearing(replay, named[0], ".".join(named[1]), found)
     value = "no value" if found.value is None else number(found.value)
@@ -56,36 +58,34 @@ def _why(replay: Replay, found: Expectation) -> str:
 
 
 def _arrivals(replay: Replay, name: str) -> str:
-    metrics = replay.metrics
-    return f"{metrics[f'{name}.delivered']} of {metrics[f'{name}.sent']} messages arrived."
+    delivered, sent = (replay.metrics[f"{name}.{count}"] for count in ("delivered", "sent"))
+    return f"{delivered} of {sent} messages arrived." if sent else "No message got under way."
 
 
-def _delivery(replay: Replay, name: str, flow: Send, *, met: bool) -> str:
-    return _arrivals(replay, name) + ("" if met else f" {_obstacle(replay, name, flow)}")
-
-
-def _obstacle(replay: Replay, name: str, flow: Send) -> str:
-    """The link that came nearest to carrying the first lost message on."""
-    lost = replay.messages.filter(pl.col("outcome") != "delivered", flow=name)
+def _obstacle(replay: Replay, name: str) -> str:
+    """The link that came nearest to carrying on the first message, or reply, that was lost."""
+    asking = name.removesuffix(REPLY_SUFFIX)
+    is_its = pl.col("flow").is_in([asking, asking + REPLY_SUFFIX])
+    lost = replay.messages.filter(is_its, pl.col("outcome") != "delivered")
     if lost.is_empty():
-        return "There was nothing to send."
-    links = link_table(replay.scenario_at(lost["created_s"][0]))
-    reached = {flow.source}
+        return "None was lost on the way."
+    first = lost.row(0, named=True)
+    links = link_table(replay.scenario_at(first["created_s"]))
+    reached = {first["source"]}
     while True:
         onward = links.filter(pl.col("sender").is_in(reached), ~pl.col("receiver").is_in(reached))
         if not (joined := set(onward.filter(state="ok")["receiver"])):
             break
         reached |= joined
-    if flow.destination in reached or onward.is_empty():
+    if first["destination"] in reached or onward.is_empty():
         return "There was a way through, but it was too slow, too busy or broken on the way."
-    progress = pl.col("state").replace_strict({state: i for i, state in enumerate(LINK_STATES)})
-    best = onward.sort(progress > 1, -pl.col("distance_km")).row(-1, named=True)
+    best = onward.sort("distance_km").row(0, named=True)
     return f"From {best['sender']} to {best['receiver']}, {_CURES[best['state']]}."
 
 
-def _speed(replay: Replay, name: str, flow: Send, found: Expectation) -> str:
+def _speed(replay: Replay, name: str, found: Expectation) -> str:
     if found.value is None:
-        return f"Nothing arrived to be timed. {_obstacle(replay, name, flow)}"
+        return f"Nothing arrived to be timed. {_obstacle(replay, name)}"
     arrived = replay.messages.filter(flow=name, outcome="delivered")
     slowest = arrived.sort("latency_s").row(-1, named=True)
     hops = replay.hops.filter(message=slowest["message"], outcome="ok")
@@ -94,6 +94,7 @@ def _speed(replay: Replay, name: str, flow: Send, found: Expectation) -> str:
     if hops.is_empty():
         return f"{told}."
     told += f", with {len(hops)} hop{'s' * (len(hops) > 1)} at {tunings} MHz"
+    told += " on the way out" * ("round_trip" in found.metric)
     if (held_s := slowest["latency_s"] - slowest["airtime_s"]) > 1e-6:
         told += f" and {number(held_s)} s of waiting and trying again"
     return f"{told}." + ("" if found.met else " A hop is quicker at a higher frequency.")

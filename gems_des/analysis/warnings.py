@@ -9,9 +9,10 @@ from gems_des.analysis.missions import solution_problems, solved, with_hidden
 from gems_des.analysis.missions_view import task_of
 from gems_des.analysis.warnings_traffic import overloads, stranded_flows
 from gems_des.analysis.warnings_units import in_water, off_everyones_frequency
-from gems_des.errors import Problem
+from gems_des.errors import GemsError, Problem
 from gems_des.physics.compiled import INSTANT_S
-from gems_des.scenario.loader import load
+from gems_des.scenario.loader import find_scenario, load
+from gems_des.scenario.local_files import local_file
 from gems_des.scenario.metric_names import observers_of
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.space import no_emdar
@@ -24,6 +25,7 @@ def check(scenario: Scenario | str | os.PathLike[str] | Mapping[str, Any]) -> li
     if not isinstance(scenario, Scenario):
         scenario = load(scenario)
     warnings = [Problem(warning, ("terrain",)) for warning in scenario.grid.warnings]
+    warnings += _nothing_next(scenario)
     warnings += (unsolved := list(solution_problems(scenario)))
     is_solved = scenario.mission and scenario.mission.solution and not unsolved
     working = _as_won(scenario) if is_solved else scenario
@@ -41,6 +43,14 @@ def _as_won(mission: Scenario) -> Scenario:
     won, side = with_hidden(mission, solved(mission)), task_of(mission).side
     own = {name: flow for name, flow in won.traffic.items() if won.units[flow.source].side == side}
     return won.bound(won.context, traffic=own)
+
+
+def _nothing_next(scenario: Scenario) -> Iterator[Problem]:
+    if scenario.mission and (name := scenario.mission.next) and scenario.context.folder:
+        try:
+            find_scenario(name, local_file(name, scenario.context.folder))
+        except GemsError as error:
+            yield Problem(str(error), ("mission", "next"))
 
 
 def _never_due(scenario: Scenario) -> Iterator[Problem]:

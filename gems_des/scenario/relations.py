@@ -37,7 +37,8 @@ def members(scenario: Scenario, names: Iterable[str]) -> list[str]:
 def mission_problems(scenario: Scenario, mission: Mission) -> Iterator[Problem]:
     """What is wrong between a mission and a scenario that is otherwise sound."""
     sides = {name: unit.side for name, unit in scenario.units.items()}
-    if not (mission.drill or mission.place or mission.side in sides.values()):
+    starts_with_none = mission.drill or (mission.place and not mission.change)
+    if mission.side not in sides.values() and not starts_with_none:
         hint = suggest(mission.side, sorted(set(sides.values())))
         yield Problem(f"no unit is on the side '{mission.side}'; {hint}", ("side",))
         return

@@ -19,7 +19,7 @@ space:
       speed: 7
       waypoints: [[0, -1500, 0]]
       systems:
-        engines: {profile: engines, output: 70}
+        engines: {profile: engines, output: 100}
     courier:                            # Dark, but for one burn.
       position: [-2600, 2200, 0]
       speed: 9
@@ -27,7 +27,7 @@ space:
       systems:
         engines: {profile: engines, output: 0}
   injections:
-    steady-ghost: {vessel: picket, array: port, range: 2200, band: ir, level: 3}
+    steady-ghost: {vessel: picket, array: port, range: 1200, band: ir, level: 3}
 
 timeline:
   - at: 0:40

@@ -7,7 +7,7 @@ import param
 from panel.custom import JSComponent
 from panel.viewable import Viewable
 
-from gems_des.analysis.drill import MOST_MARKS, checked_marks, drill_of, score
+from gems_des.analysis.drill import checked_marks, drill_of, score
 from gems_des.analysis.missions_view import task_of
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
@@ -37,8 +37,9 @@ class ScoreCard(JSComponent):
         """`known` is the run as the operator saw it."""
         mission, drill = task_of(whole.scenario), drill_of(whole.scenario)
         task = {
-            **{"briefing": mission.briefing, "hints": list(mission.hints)},
-            **{"pass_mark": drill.pass_mark, "most_marks": MOST_MARKS},
+            "briefing": mission.briefing,
+            "hints": list(mission.hints),
+            "pass_mark": drill.pass_mark,
             "bands": {band: look[0] for band, look in BAND_DOTS.items()},
         }
         super().__init__(  # type: ignore[no-untyped-call]
@@ -64,7 +65,8 @@ class ScoreCard(JSComponent):
             self.problem = str(error)
             return
         rings = [mark.model_dump() for mark in marks]
-        self.desk[0] = Console(self._whole, [self._vessel], truth=True, revealed=True, marks=rings)
+        look = {"revealed": True, "marks": rings, "stylesheets": [asset("drill/reveal.css")]}
+        self.desk[0] = Console(self._whole, [self._vessel], truth=True, is_served=True, **look)
         verdicts = [verdict._asdict() for verdict in result.verdicts]
         self.param.update(result=result._asdict() | {"verdicts": verdicts}, problem="")
 
@@ -78,4 +80,6 @@ def drill_page(scenario: Scenario) -> Viewable:
         card = ScoreCard(whole, context.replay)
         return pn.Row(card.desk, card, sizing_mode="stretch_both")
 
-    return Application(Showing(whole), [operator], [Page("Drill", lambda *_: True, build)]).shell
+    shell = Application(Showing(whole), [operator], [Page("Drill", lambda *_: True, build)]).shell
+    shell.viewpoints = [seat | {"about": scenario.description or ""} for seat in shell.viewpoints]
+    return shell

@@ -39,7 +39,7 @@ function describe({peaks, names, time_s}, row, isSpell) {
   return [
     `${names[peaks.emitter[row]] ?? "Unknown signal"}: ${tuning}`,
     `Received ${received}${signal === received ? "" : `, of which ${signal} counts`}`,
-    `${TIER_LOOKS[peaks.tier[row]].label}: confirming takes more than ${needed}`,
+    `${TIER_LOOKS[peaks.tier[row]].label}, with the threshold at ${needed}`,
     ...(isSpell ? [`From ${clock(peaks.start_s[row])} to ${until}`] : []),
   ].join("\n")
 }
@@ -101,6 +101,16 @@ function sceneOf(sweep, time_s, end_s, choices, model) {
   }
 }
 
+// The frequencies of these rows, or else of the sensor's tuning, with a margin.
+function spanOf({peaks: {frequency_mhz, width_mhz}, dial}, rows, whole_mhz) {
+  let [low, high] = rows.length ? [Infinity, 0] : [dial.low_mhz, dial.high_mhz]
+  for (const row of rows) {
+    low = Math.min(low, frequency_mhz[row] - width_mhz[row] / 2)
+    high = Math.max(high, frequency_mhz[row] + width_mhz[row] / 2)
+  }
+  return [Math.max(low / 1.06, whole_mhz[0]), Math.min(high * 1.06, whole_mhz[1])]
+}
+
 function plotOf(name) {
   const canvas = h("canvas", {role: "img", "aria-label": name})
   return {canvas, el: h("div.screen", {}, canvas), boxes: []}
@@ -118,7 +128,10 @@ export function render({model, view}) {
   const [spectrum, fall, keys] = [plotOf("Spectrum"), plotOf("Waterfall"), legend()]
   const [tip, status, title] = [h("div.card.tip", {hidden: ""}), h("p.empty", {role: "status"}), h("h3")]
   const [weakest, strongest] = [h("span"), h("span")]
-  const reset = h("button", {onclick: () => redraw((choices.span_mhz = whole_mhz))}, "Whole dial")
+  const isWhole = () => logShare(choices.span_mhz[1] / choices.span_mhz[0], [1, whole_mhz[1] / whole_mhz[0]]) > 0.999
+  const heard = () => [...spectrum.boxes, ...fall.boxes].map((box) => box[4])
+  const onclick = () => redraw((choices.span_mhz = isWhole() ? spanOf(scene, heard(), whole_mhz) : whole_mhz))
+  const zoom = h("button.zoom", {onclick, title: "Or scroll over the plot to zoom, and drag to pan"})
   let [scene, asked] = []
 
   function draw(time_s) {
@@ -126,7 +139,7 @@ export function render({model, view}) {
     const sweep = model.sweeps.find((s) => s.sensor === model.sensor && s.start_s <= now_s && now_s <= s.end_s)
     root.classList.toggle("lacking", !sweep)
     title.textContent = isReplay || !sweep ? "Spectrum" : `Spectrum at ${model.sensor}`
-    reset.disabled = choices.span_mhz[1] / choices.span_mhz[0] > (0.999 * whole_mhz[1]) / whole_mhz[0]
+    zoom.textContent = isWhole() ? "Zoom to signals" : "Whole dial"
     if (!sweep) return lack(now_s)
     const style = getComputedStyle(root)
     const theme = new Proxy({}, {get: (_, role) => style.getPropertyValue(`--${role}`)})
@@ -164,7 +177,7 @@ export function render({model, view}) {
   const scale = h("div.legend", {}, h("span.key", {}, "Received power", weakest, ramp, strongest))
   const hint = h("span.muted.hint", {}, "Scroll to zoom, drag to pan")
   const root = h(`div.analyser.${isReplay ? "replay" : "alone"}`, {}, [
-    h("section.card", {}, h("header", {}, title, sensor, keys.el, reset), spectrum.el, status),
+    h("section.card", {}, h("header", {}, title, sensor, keys.el, zoom), spectrum.el, status),
     isReplay && h("section.card.fall", {}, h("header", {}, h("h3", {}, "Waterfall"), history, scale, hint), fall.el),
     tip,
   ])

@@ -47,7 +47,7 @@ class SpectrumPanel(_Analyser):
         settings = {"sizing_mode": "stretch_width", "height": 220, "margin": 0} | params
         super().__init__(**settings)  # type: ignore[no-untyped-call]
 
-    def show(self, scenario: Scenario, sensor: str | None, side: str | None = None) -> None:
+    def listen(self, scenario: Scenario, sensor: str | None, side: str | None = None) -> None:
         """With a `side`, the browser learns no more than that side's own sensor could tell."""
         unit = scenario.units.get(sensor or "")
         if not (sensor and unit and unit.type == "sensor" and side in (None, unit.side)):
@@ -71,8 +71,9 @@ class SpectrumPage(_Analyser):
             margin=0,
         )
         self._replay, self._allowed = replay, tuple(sensors)  # A browser cannot set these.
-        is_side = isinstance(replay, SideReplay)
-        whole, side = (replay.whole, replay.side) if is_side else (replay, None)
+        whole, side = replay, None
+        if isinstance(replay, SideReplay):
+            whole, side = replay.whole, replay.side
         self._waterfall = lru_cache(1)(partial(waterfall, whole, side=side))
         if is_served:
             self._handle_msg([sensors[0], 0])
@@ -106,7 +107,10 @@ def _sweep(
         pl.col("width_mhz", "received", "signal", "threshold").cast(pl.Float32),
     )
     return {
-        **{"sensor": sensor, "start_s": start_s, "end_s": end_s, "names": names},
+        "sensor": sensor,
+        "start_s": start_s,
+        "end_s": end_s,
+        "names": names,
         "strongest": peaks["received"].max() or 0,
         "dials": [setting._asdict() for setting in settings],
         "peaks": {column.name: column.to_numpy() for column in coded},

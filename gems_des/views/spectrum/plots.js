@@ -8,7 +8,7 @@ const TIER_LOOKS = [
   {label: "Can be confirmed", colour: "#22a06b", dash: [], isSolid: true},
 ]
 const THRESHOLD_COLOUR = "#d6569b"
-const POWER_RAMP = [[48, 62, 140], [32, 140, 160], [110, 205, 90], [253, 231, 60]]
+const POWER_RAMP = [[72, 84, 190], [32, 140, 160], [110, 205, 90], [253, 231, 60]]
 const WATERFALL_GROUND = "#0b1020"
 
 const figure = (value, digits = 3) => String(Number(value.toPrecision(digits)))
@@ -90,7 +90,7 @@ function drawSpectrum(canvas, scene, theme) {
   pen.taken.push(...boxes.map(([x, y, wide]) => [x, y, x + wide, bottom]))
   for (const [x, y, wide, , row] of boxes.toReversed().slice(-40)) {
     const name = scene.names[peaks.emitter[row]]
-    const text = `${figure(peaks.frequency_mhz[row], 6)}${name ? ` ${shortened(name)}` : " MHz"}`
+    const text = `${name ? `${shortened(name)}, ` : ""}${figure(peaks.frequency_mhz[row], 6)} MHz`
     const place = [x + wide / 2, Math.max(top + 8, y - 8)]
     const gapPx = -pen.measureText(text).width / 2
     if (x + wide < left || x > right) continue
@@ -145,17 +145,18 @@ function drawWaterfall(canvas, scene, theme) {
     write(pen, clock(tick_s, 0), left - 6, yOf(tick_s), theme.muted, "right")
   }
   frame.clip()
-  const boxes = []
-  pen.globalCompositeOperation = "lighten"
+  const heard = []
   for (let row = 0, end = countUpTo(peaks.start_s, time_s); row < end; row++) {
-    if (peaks.end_s[row] < since_s || peaks.tier[row] === 0) continue
+    if (peaks.end_s[row] >= since_s && peaks.tier[row] > 0) heard.push(row)
+  }
+  const boxes = heard.sort((a, b) => peaks.received[a] - peaks.received[b]).map((row) => {
     const [x, width] = frame.bandOf(peaks, row)
     const y = yOf(Math.min(peaks.end_s[row], time_s))
     const height = Math.max(1.5, yOf(Math.max(peaks.start_s[row], since_s)) - y)
     pen.fillStyle = rampColour(logShare(peaks.received[row], [dial.floor, powers[1]]))
     pen.fillRect(x, Math.floor(y), width, Math.ceil(height))
-    boxes.push([x, y, width, height, row])
-  }
+    return [x, y, width, height, row]
+  })
   pen.restore()
   return boxes
 }
