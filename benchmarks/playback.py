@@ -81,7 +81,7 @@ def measure() -> Iterator[Result]:
         gems_des.run(build(Ring(1_000_000).data(), None)).save(file)
         started = time.perf_counter()
         showing = Showing(gems_des.open_replay(file))
-        with _served({"/": lambda: Application(showing).shell}) as url:
+        with served({"/": lambda: Application(showing).shell}) as url:
             _open_map(page, url)
             yield Result("open the map, 1M hops", time.perf_counter() - started, "s")
             yield Result("seek to another window, 1M hops", _seek_ms(page, showing.replay), "ms")
@@ -90,7 +90,7 @@ def measure() -> Iterator[Result]:
 def _beside_a_dynamic_map(page: Page, replay: Replay, work: str) -> Iterator[Result]:
     showing = Showing(replay)
     routes = {"/": lambda: Application(showing).shell, "/peer": lambda: _dynamic_map(replay)}
-    with _served(routes) as url:
+    with served(routes) as url:
         _open_map(page, url)
         frame_ms, seek_ms = page.evaluate(_PLAY % _HELPERS), _seek_ms(page, replay)
         page.goto(f"{url}/peer")
@@ -145,7 +145,7 @@ def _dynamic_map(replay: Replay) -> pn.Column:
 
 
 @contextmanager
-def _served(routes: Routes) -> Iterator[str]:
+def served(routes: Routes) -> Iterator[str]:
     started: Future[tuple[str, asyncio.AbstractEventLoop]] = Future()
     stop = asyncio.Event()
 

@@ -30,10 +30,13 @@ function applyTheme(name, themes) {
 }
 
 function themeButton(model, view) {
-  let isDark = matchMedia("(prefers-color-scheme: dark)").matches
+  // The choice outlasts a move to another address, such as from the sandbox to its replay.
+  const memory = location.protocol.startsWith("http") ? sessionStorage : {}
+  let isDark = memory.theme ? memory.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches
   applyTheme(isDark ? "dark" : "light", model.themes)
   return iconButton("Light or dark", THEME_ICON, () => {
     isDark = !isDark
+    memory.theme = isDark ? "dark" : "light"
     applyTheme(isDark ? "dark" : "light", model.themes)
     // A canvas keeps its colours until it is painted again.
     for (const part of view.model.document.all_models) {

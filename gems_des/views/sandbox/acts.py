@@ -9,12 +9,12 @@ from gems_des.scenario.fields import UNIT_KINDS
 from gems_des.scenario.model import Scenario
 from gems_des.views.sandbox import edits
 from gems_des.views.sandbox.draft import Draft
-from gems_des.views.sandbox.telling import FLOW_FIELDS
 
 _UNIT_FIELDS = (
     *("position", "active", "power", "mast", "frequency"),
     *("bandwidth", "sensitivity", "scan", "emission", "side"),
 )
+_FLOW_FIELDS = ("every", "start", "ttl", "route", "arrivals", "reply")
 _SETTINGS = ("name", "duration", "terrain.generate.seed")
 """A browser names no other path, so it cannot make the server read a file."""
 _FLOW_EVERY = "10 s"
@@ -59,7 +59,7 @@ def edit_for(draft: Draft, act: Mapping[str, Any]) -> Edit:
 
 def paths_of(scenario: Scenario, name: str, values: Mapping[str, Any]) -> edits.Values:
     is_unit = scenario.named(name, *UNIT_KINDS, "flow") in scenario.units
-    section, fields = ("units", _UNIT_FIELDS) if is_unit else ("traffic", FLOW_FIELDS)
+    section, fields = ("units", _UNIT_FIELDS) if is_unit else ("traffic", _FLOW_FIELDS)
     if strangers := [field for field in values if field not in fields]:
         raise GemsError(f"`{strangers[0]}` can be changed only in the file")
     return {f"{section}.{name}.{field}": value for field, value in values.items()}

@@ -1,8 +1,9 @@
 // The sandbox's map: the replay's, fed by the server after each act instead of by a playhead.
 
 const POLL_MS = 500
-const SETTLE_MS = 120
+const SETTLE_MS = 80 // The map's own answer goes first.
 const WHOLE_MAP_KM = 25
+const FRAMED = ["look", "preview", "set"] // The acts that are always answered with the map.
 
 class Board extends MapPage {
   constructor(model, view) {
@@ -16,9 +17,9 @@ class Board extends MapPage {
     this.briefing = new Briefing(this)
     this.toast = h("div.toast", {role: "status", hidden: "", onclick: () => (this.toast.hidden = true)})
     this.problems = h("pre.problems", {role: "alert", hidden: ""})
-    this.drawer = spectrumDrawer(model.get_child("spectrum"))
-    stage.append(this.overlay.el, this.drawer, this.problems, this.toast)
-    this.moments.el.remove()
+    this.drawer = h("div.drawer", {hidden: ""}, model.get_child("spectrum"))
+    stage.append(this.overlay.el, this.problems, this.toast)
+    this.moments.el.replaceWith(this.drawer)
     this.legend.classList.remove("card")
     const left = h("div.left.card", {}, this.briefing.el)
     this.legend.replaceWith(left)
@@ -42,7 +43,9 @@ class Board extends MapPage {
   // Resolves to the server's reply, once the page has taken in whatever came with it.
   ask(act) {
     const id = ++this.lastId
-    this.model.send_msg({...act, id, selection: this.shared.selection})
+    const {selection} = this.shared
+    if (FRAMED.includes(act.do)) this.told = String(selection)
+    this.model.send_msg({...act, id, selection})
     return new Promise((resolve) => this.waiting.set(id, resolve))
   }
 
@@ -52,9 +55,10 @@ class Board extends MapPage {
     if (this.isPreviewing) return
     this.isPreviewing = true
     while (this.wanted) {
+      await new Promise(requestAnimationFrame) // A drop in the same frame makes it needless.
       const act = this.wanted
       this.wanted = null
-      await this.ask(act)
+      if (act) await this.ask(act)
     }
     this.isPreviewing = false
   }
@@ -71,7 +75,7 @@ class Board extends MapPage {
     if (about) this.about = about
     if (debriefing !== undefined) this.takeDebriefing(debriefing)
     if (sight) this.sight = sight
-    if (select) this.shared.selection = select
+    if (select) this.told = String((this.shared.selection = select))
     if (scene) this.takeScene(scene)
     if (problem || news) this.say(problem ?? news, {isProblem: Boolean(problem)})
     if (progress !== undefined) this.toolbar.showProgress(progress)
@@ -155,20 +159,21 @@ class Board extends MapPage {
     return `${thing.name}: a ${this.model.key.types[thing.type]} on ${figure(thing.frequency_mhz)} MHz, confirmed here in the last run`
   }
 
-  unitBounds() {
-    const [width_km, height_km] = this.camera.size_km
-    const isWhole = Math.max(width_km, height_km) <= WHOLE_MAP_KM
-    return isWhole ? [[0, width_km, 0, height_km]] : super.unitBounds()
+  // Where most is yet to be placed or found, the whole of a small map is shown.
+  firstBounds() {
+    const [width_km, height_km] = this.camera.size_km, isOpen = this.about.mission || this.names.length <= 2
+    return isOpen && Math.max(width_km, height_km) <= WHOLE_MAP_KM ? [[0, width_km, 0, height_km]] : this.unitBounds()
   }
 
   draw() {
     const {scene, shared, layers, camera, about} = this
     if (!about) return
+    if (this.bounds === undefined) this.bounds = this.firstBounds()
     camera.apply(() => (this.bounds ??= this.unitBounds()))
     const chosen = shared.selection.map((name) => this.unit(name)).filter(Boolean)
     const isLit = chosen.length === 1 && !shared.off.has("sight")
-    if (layers.isStale("asked", shared.selection) && this.drawnOnce) this.ask({do: "look"})
-    this.drawnOnce = true
+    // The heatmap, and which links are shown, go with the selection.
+    if (String(shared.selection) !== this.told && !this.held) this.ask({do: "look"})
     layers.draw(scene, chosen, shared.off, camera, isLit ? this.sight : null)
     this.overlay.draw()
     this.toolbar.draw()
@@ -195,15 +200,16 @@ class Board extends MapPage {
   }
 
   drawSpectrum(name) {
-    this.drawer.hidden = !name
-    if (!this.layers.isStale("spectrum", name, this.about)) return
-    clearTimeout(this.spectrumTimer)
-    if (name) this.spectrumTimer = setTimeout(() => this.ask({do: "spectrum", name}), SETTLE_MS)
+    const {drawer} = this, isOthers = this.about.mission?.is_secret && this.unit(name)?.side !== this.about.mission.side
+    drawer.hidden = !name || isOthers
+    if (drawer.hidden || this.isTuning || !this.layers.isStale("spectrum", name, this.heard)) return
+    this.isTuning = true
+    setTimeout(async () => {
+      await this.ask({do: "spectrum", name})
+      this.isTuning = false
+      this.redraw()
+    }, SETTLE_MS)
   }
-}
-
-function spectrumDrawer(panel) {
-  return h("details.drawer.card", {open: "", hidden: ""}, h("summary", {}, h("h3", {}, "Spectrum")), h("div", {}, panel))
 }
 
 export function render({model, view}) {

@@ -7,8 +7,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
 import panel as pn
 import param
+from bokeh.models.annotations.legends import ScaleBar
+from bokeh.plotting import figure
 from panel.custom import JSComponent
 from panel.viewable import Child
 
@@ -18,12 +21,14 @@ from gems_des.errors import GemsError
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import Simulation
+from gems_des.terrain.grid import Terrain
 from gems_des.views.map_feed import GroundFeed
 from gems_des.views.map_figure import map_figure
 from gems_des.views.map_page import KEY, SCRIPTS, ground_facts
 from gems_des.views.sandbox import acts, telling
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.scene import Scene
+from gems_des.views.spectrum import SpectrumPanel
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
 from gems_des.views.what_if import NewPath
@@ -56,14 +61,9 @@ class Board(JSComponent):
         new_path: NewPath | None,
     ) -> None:
         grid = draft.scenario.grid
-        figure = map_figure(grid)
-        for renderer in figure.renderers:
-            if renderer.name not in ("relief", "contours"):
-                renderer.level = "overlay"  # So that a move need not paint the ground again.
-        self._analyser = None
         super().__init__(  # type: ignore[no-untyped-call]
-            figure=pn.pane.Bokeh(figure, sizing_mode="stretch_both", margin=0),
-            spectrum=pn.Column(sizing_mode="stretch_both", margin=0),
+            figure=pn.pane.Bokeh(_figure(grid), sizing_mode="stretch_both", margin=0),
+            spectrum=SpectrumPanel(sizing_mode="stretch_both", height=None),
             run=ground_facts(grid) | {"units": [], "pieces": {}, "is_served": True},
             site=dict(site) | {"limits": telling.free_limits(draft), "saves": bool(new_path)},
             sizing_mode="stretch_both",
@@ -72,7 +72,7 @@ class Board(JSComponent):
         self._draft, self._ask_why, self._new_path = draft, ask_why, new_path
         self._grid, self._feed, self._scene = grid, GroundFeed(grid), Scene()
         self._chosen: list[str] = []
-        self._version, self._sight_key = -1, ""
+        self._shown, self._version, self._sight_key = draft.scenario, -1, ""
         self._debriefed: object = None
         self._explanation: Explanation | None = None
         self._simulation: Simulation | None = None
@@ -82,9 +82,7 @@ class Board(JSComponent):
         self._reply({}, lambda: self._adopt(label, proposal))
 
     def _handle_msg(self, data: Any) -> None:
-        self._chosen = [
-            name for name in data.get("selection", self._chosen) if isinstance(name, str)
-        ]
+        self._chosen = list(map(str, data.get("selection", self._chosen)))[:2]
         if "key" in data:
             self._send_msg(data | {"piece": self._feed.piece(data["key"])})
         elif data["do"] == "run":
@@ -100,7 +98,11 @@ class Board(JSComponent):
             reply = {"problem": _in_words(error)} | self._frame()
         if "scene" not in reply and self._version != self._draft.version:
             reply |= self._frame()
-        self._send_msg({"id": asked.get("id"), "reply": json.dumps(reply)})
+        self._tell(reply, asked.get("id"))
+
+    def _tell(self, reply: Reply, ticket: object = 0) -> None:
+        """As one string, which costs Bokeh nothing to pack."""
+        self._send_msg({"id": ticket or 0, "reply": json.dumps(reply)})
 
     def _answer(self, act: Mapping[str, Any]) -> Reply:
         draft = self._draft
@@ -128,18 +130,15 @@ class Board(JSComponent):
                 draft.run.replay.save(path := self._new_path(draft.scenario.name))
                 return {"news": f"Saved the replay as {path}."}
             case {"do": "warnings"}:
-                return {
-                    "warnings": [
-                        _sentence(p.location[1:2], p.message) for p in check(draft.scenario)
-                    ]
-                }
+                found = check(draft.scenario)
+                return {"warnings": [_sentence(p.location[1:2], p.message) for p in found]}
             case {"do": "spectrum", "name": str(name)}:
                 self._show_spectrum(draft.scenario.named(name, "sensor"))
             case {"do": "why", "question": dict(question)}:
                 self._ask_why(question)
             case {"do": "explain", "a": str(a), "b": str(b)}:
-                self._explanation = found = explain(draft.scenario, a, b)
-                return telling.explained(found, [draft.allows(f.scenario) for f in found.fixes])
+                self._explanation = explain(draft.scenario, a, b)
+                return telling.explained(draft, self._explanation)
             case {"do": "fix", "index": int(index)}:
                 return self._fix(index)
             case _:
@@ -151,7 +150,7 @@ class Board(JSComponent):
 
     def _fix(self, index: int) -> Reply:
         found = self._explanation
-        if not found or found.moment.written is not self._draft.scenario:
+        if not found or found.moment.written != self._draft.scenario:
             raise GemsError("the scenario has changed since that fix was worked out")
         return self._adopt("the fix", found.fixes[index].scenario)
 
@@ -162,7 +161,7 @@ class Board(JSComponent):
     def _frame(self, preview: Scenario | None = None) -> Reply:
         """The map, with whatever else the browser does not yet have."""
         draft = self._draft
-        scenario = preview or draft.scenario
+        self._shown = scenario = preview or draft.scenario
         if not draft.has_map or not _is_same_ground(scenario, self._grid):
             return {"scene": None, "reload": True}
         frame: Reply = {"scene": self._scene.of(scenario, self._chosen)}
@@ -171,15 +170,17 @@ class Board(JSComponent):
         if self._debriefed is not draft.run:
             self._debriefed, frame["debriefing"] = draft.run, telling.debriefing(draft)
         if len(self._chosen) == 1 and (unit := scenario.units.get(self._chosen[0])):
-            key = "sight:{},{},{}".format(
-                *self._grid.cell_of(*unit.position_km), round(unit.mast_m * 1000)
-            )
-            if key != self._sight_key:
+            column, row = self._grid.cell_of(*unit.position_km)
+            if (key := f"sight:{column},{row},{round(unit.mast_m * 1000)}") != self._sight_key:
                 self._sight_key, frame["sight"] = key, self._feed.piece(key)
         return frame
 
     def _show_spectrum(self, sensor: str) -> None:
-        pass
+        """It follows a drag too, but never to where a mission would not let the sensor be."""
+        draft, task = self._draft, self._draft.opened.mission
+        shown = self._shown if draft.allows(self._shown) else draft.scenario
+        side = task.side if task and draft.is_secret else None
+        self.spectrum.listen(draft.whole(shown), sensor, side)  # type: ignore[attr-defined]
 
     async def _run(self, asked: Mapping[str, Any]) -> None:
         """In a thread, so that every browser goes on being served meanwhile."""
@@ -187,15 +188,13 @@ class Board(JSComponent):
         try:
             if self._simulation:
                 raise GemsError("it is running already")
-            self._simulation = simulation = Simulation(self._draft.whole())
+            self._simulation = simulation = Simulation(self._draft.whole(attempt))
         except GemsError as error:
-            self._send_msg({"id": asked["id"], "reply": json.dumps({"problem": _in_words(error)})})
+            self._tell({"problem": _in_words(error)}, asked["id"])
             return
         running = asyncio.ensure_future(asyncio.to_thread(simulation.run))
         while (await asyncio.wait([running], timeout=_PROGRESS_EVERY_S))[1]:
-            self._send_msg(
-                {"reply": json.dumps({"progress": simulation.env.now / attempt.duration_s})}
-            )
+            self._tell({"progress": simulation.env.now / attempt.duration_s})
         self._simulation = None
 
         def finish() -> Reply:
@@ -205,9 +204,20 @@ class Board(JSComponent):
         self._reply(asked, finish)
 
 
-def _is_same_ground(scenario: Scenario, grid: Any) -> bool:
-    import numpy as np
+def _figure(grid: Terrain) -> figure:
+    """All but the ground is on the upper canvas, so that a move need not paint the ground again."""
+    plot = map_figure(grid)
+    layers: list[Any] = [*plot.renderers, *plot.select(type=ScaleBar)]
+    for layer in layers:
+        if layer.name not in ("relief", "contours"):
+            layer.level = "overlay"
+    # Sightings stay for long here, and would hide what is being edited.
+    under = {"relief": 0, "contours": 0, "sight": 1, "cones": 2, "confirmed": 2}
+    plot.renderers = sorted(plot.renderers, key=lambda layer: under.get(str(layer.name), 3))
+    return plot
 
+
+def _is_same_ground(scenario: Scenario, grid: Terrain) -> bool:
     other = scenario.grid
     return other is grid or (
         ground_facts(other) == ground_facts(grid)

@@ -50,11 +50,13 @@ class Draft:
 
     @property
     def is_secret(self) -> bool:
-        return bool(self.opened.mission and self.opened.mission.hidden)
+        task = self.opened.mission
+        return bool(task and (task.hidden or task.drill))
 
     @property
     def has_map(self) -> bool:
-        return 0 < len(self.scenario.units) <= MOST_UNITS
+        is_drill = self.opened.mission and self.opened.mission.drill
+        return 0 < len(self.scenario.units) <= MOST_UNITS and not is_drill
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -88,16 +90,14 @@ class Draft:
         self._kept = self.scenario
         return self.scenario.to_yaml(folder=self.file and self.file.parent)
 
-    def whole(self) -> Scenario:
+    def whole(self, attempt: Scenario) -> Scenario:
         """What is run: with a mission's hidden units, so never for a browser."""
-        if self.opened.mission:
-            return missions.with_hidden(self.opened, self.scenario)
-        return self.scenario
+        return missions.with_hidden(self.opened, attempt) if self.opened.mission else attempt
 
     def record(self, attempt: Scenario, replay: Replay) -> None:
         self.run, self.version = Run(attempt, replay), self.version + 1
         if self.opened.mission and not replay.header.cut_short:
-            self.is_won |= all(objective.met for objective in missions.objectives(replay))
+            self.is_won |= all(expectation.met for expectation in replay.expectations)
 
     def refresh(self) -> str:
         """Take in the file if it has changed, and say what became of the edits."""
@@ -166,4 +166,5 @@ def _stamp(file: Path) -> object:
 
 
 def _editable(opened: Scenario) -> Scenario:
-    return missions.student_view(opened) if opened.mission else opened
+    is_played = opened.mission and not opened.mission.drill
+    return missions.student_view(opened) if is_played else opened

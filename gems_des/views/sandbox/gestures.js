@@ -51,10 +51,11 @@ class Gestures {
     this.start = event
     this.isDragging = false
     this.grabbed = unit && (board.tool === "flow" || board.tool === "select") ? unit : null
+    event.preventDefault() // Or the canvas would take the focus, and draw a frame round itself.
+    this.plot.getRootNode().activeElement?.blur()
     if (!this.grabbed) return
     event.stopPropagation()
     this.plot.setPointerCapture(event.pointerId)
-    this.plot.getRootNode().activeElement?.blur()
     if (board.tool === "flow" && !this.flowStart) this.flowTo(unit)
   }
 
@@ -78,16 +79,17 @@ class Gestures {
     board.tip.hidden = true
     board.held = {name: grabbed.name, x_km: position[0], y_km: position[1]}
     board.dropId = null
-    board.place()
     board.select([grabbed.name])
     board.preview(grabbed.name, {position})
-    board.redraw()
+    // Once it is dropped, a paint would only hold up the server's answer.
+    requestAnimationFrame(() => this.grabbed && (board.place(), board.redraw()))
   }
 
   up(event) {
     const {board, grabbed, start, isDragging} = this, {tool, held} = board
     this.start = this.grabbed = null
-    if (!start || (tool === "select" && !grabbed)) return
+    if (!start) return
+    if (tool === "select" && !grabbed) return isDragging || this.pickFlow(event)
     if (grabbed || !isDragging) event.preventDefault()
     if (tool === "flow") this.flowTo(this.unitAt(event))
     else if (tool !== "select") isDragging || this.add(tool, event)
@@ -101,6 +103,13 @@ class Gestures {
     const found = thingsAt(camera.pointer(event), scene, camera, shared.off).filter(({kind}) => kind === "unit")
     const names = found.map(({thing}) => thing.name)
     this.board.select([names[(names.indexOf(shared.selection[0]) + 1) % names.length] ?? grabbed.name])
+  }
+
+  // Anything else under the pointer comes first, and is the map's to pick.
+  pickFlow(event) {
+    const {camera, scene, shared, overlay, select} = this.board, point = camera.pointer(event)
+    const name = !thingsAt(point, scene, camera, shared.off).length && overlay.flowAt(point)
+    if (name) (event.preventDefault(), select([name]))
   }
 
   drop({name, x_km, y_km}) {

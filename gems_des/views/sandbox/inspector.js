@@ -138,7 +138,7 @@ class Inspector {
       h("div.actions", {},
         h("button", {onclick: why("pair")}, "Every term"),
         isLink && h("button", {onclick: why("plan")}, "Plan relays"),
-        isLink && h("button", {onclick: () => board.select([b, a])}, "Other way")),
+        isLink && h("button", {onclick: () => board.select([b, a])}, "Reverse")),
       this.live(() => JSON.stringify([states(), profileKey(...ends()), Boolean(profile())]), panel),
     ]
   }
@@ -151,6 +151,7 @@ class Inspector {
     const none = fixes.length ? "This mission allows none of the single changes that would." : "No single change is enough."
     return [
       h("p.verdict", {}, verdict),
+      this.board.about.mission?.is_secret && h("p.muted", {}, "This leaves out hidden enemies. Only a run shows what they do."),
       goal && h("h3", {}, `To ${goal}`),
       ...fixes.map(fix),
       goal && !fixes.some(({is_allowed}) => is_allowed) && h("p.muted", {}, none),
@@ -172,7 +173,7 @@ class Inspector {
     return [
       h("p.muted", {}, `Messages from ${from} to ${to ?? "all"}${via?.length ? `, by way of ${via.join(", ")}` : ""}`),
       this.nameBox(name),
-      ...[time("every", "Every", "only once"), time("start", "Start", "0 s"), time("ttl", "Expires after", "never")],
+      ...[time("every", "Every", "only once"), time("start", "Start", "0 s"), time("ttl", "Lifetime", "never")],
       pick("arrivals", "Gaps", [["fixed", "Even"], ["poisson", "Random"]]),
       pick("reply", "Answered", [[true, "Yes"], [false, "No"]]),
       !via && row("Route", form.add(route, (flow) => flow.route)),

@@ -30,7 +30,7 @@ class Overlay {
     const parts = [
       this.area(),
       ...(shared.off.has("detections") ? [] : (board.debriefing?.cones ?? [])).map((cone) => this.cone(...cone)),
-      ...drawn.flatMap((flow) => this.arrow(at(flow.from), at(flow.to), isChosen(flow), () => board.select([flow.name]))),
+      ...drawn.flatMap((flow) => this.arrow(at(flow.from), at(flow.to), isChosen(flow), flow.name)),
       ...(flowStart && pointer && board.unit(flowStart) ? this.arrow(at(flowStart), pointer, true) : []),
     ]
     el.replaceChildren(...parts.filter(Boolean))
@@ -38,6 +38,10 @@ class Overlay {
     const plot = camera.plotView().el.getBoundingClientRect(), stage = el.parentNode.getBoundingClientRect()
     const {left, top, width, height} = camera.frame
     el.style.cssText = `left: ${plot.left - stage.left + left - 1}px; top: ${plot.top - stage.top + top - 1}px; width: ${width}px; height: ${height}px`
+  }
+
+  flowAt(point) {
+    return [...this.el.querySelectorAll(".flow")].find((path) => path.isPointInStroke(point))?.dataset.name
   }
 
   // For the unit about to be placed, or else the selected one. The rest of the map is dimmed.
@@ -60,10 +64,10 @@ class Overlay {
   }
 
   // It bows to its left, clear of the link beneath and of a flow the other way.
-  arrow(a, b, isChosen, onclick = () => {}) {
+  arrow(a, b, isChosen, name) {
     const length = Math.hypot(b.x - a.x, b.y - a.y)
     if (length < 40) return []
-    const bow = Math.min(0.22 * length, 70) / length
+    const bow = Math.min(0.35 * length, 110) / length
     const bend = {x: (a.x + b.x) / 2 + (b.y - a.y) * bow, y: (a.y + b.y) / 2 - (b.x - a.x) * bow}
     const toward = (end, px, turn = 0) => {
       const angle = Math.atan2(bend.y - end.y, bend.x - end.x) + turn
@@ -71,10 +75,11 @@ class Overlay {
     }
     const xy = ({x, y}) => `${x} ${y}`, tip = toward(b, 17)
     const d = `M${xy(toward(a, 17))}Q${xy(bend)} ${xy(tip)}M${xy(toward(tip, 10, 0.5))}L${xy(tip)}L${xy(toward(tip, 10, -0.5))}`
-    const width = isChosen ? 3.5 : 1.8
+    const width = isChosen ? 3.5 : 1.4, opacity = isChosen ? 1 : 0.85
     return [
-      h("path.flow", {d, stroke: INK, "stroke-opacity": 0.45, "stroke-width": width + 3, onclick}),
-      h("path", {d, stroke: this.board.model.key.message, "stroke-width": width}),
+      h("path.flow", {d, "stroke-width": 12, "data-name": name}),
+      h("path", {d, stroke: INK, opacity: 0.3, "stroke-width": width + 2}),
+      h("path", {d, stroke: this.board.model.key.message, opacity, "stroke-width": width}),
     ]
   }
 }

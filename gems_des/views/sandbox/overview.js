@@ -42,10 +42,10 @@ function overview(board, form) {
 }
 
 class Briefing {
-  el = h("section.briefing", {"aria-label": "Mission", hidden: ""})
-
   constructor(board) {
     this.board = board
+    // It takes its room from the start, since Bokeh misses a resize while it first draws.
+    this.el = h("section.briefing", {"aria-label": "Mission", hidden: board.site.is_mission ? null : ""})
   }
 
   draw() {

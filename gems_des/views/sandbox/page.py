@@ -17,10 +17,14 @@ from gems_des.views.sandbox.draft import Draft
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
 from gems_des.views.what_if import NewPath
+from gems_des.views.why_card import MarkupCard, tag
 from gems_des.views.why_page import WHY, Why
 
 SANDBOX = "Sandbox"
 _NO_PAIR = "Add two transceivers of one side, or a sensor and an emitter, and then ask why."
+_CAVEAT = tag(
+    "div.bar", "These answers leave out hidden enemies. Only a run shows who hears or jams you."
+)
 
 
 class SandboxPage:
@@ -55,7 +59,10 @@ class SandboxPage:
                 raise GemsError(_NO_PAIR)
             context = Context(start, TRUTH, self.shell.transport, True, lambda _: None)
             asked = self._mission_limits() | self._question
-            self._why.objects = [Why(context, self._apply, asked).layout]
+            caveat = MarkupCard(markup=_CAVEAT, sizing_mode="stretch_width")
+            why = Why(context, self._apply, asked).layout
+            why.styles = {"min-height": "0"}
+            self._why.objects = [caveat, why] if self._draft.is_secret else [why]
         except GemsError as error:
             self._why.objects = [notice(str(error))]
         self._question = {}

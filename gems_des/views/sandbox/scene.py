@@ -19,7 +19,7 @@ from gems_des.views.map_page import described
 from gems_des.views.style import side_colours
 
 SMALL_NET = 6
-"""With more transceivers than this, a link that is out of reach shows only where it is asked for."""
+"""With more transceivers than this, a link that is out of reach shows only when asked for."""
 
 
 class Scene:
@@ -92,7 +92,7 @@ def _links(field: Field, scenario: Scenario, selection: Sequence[str]) -> list[i
 
 
 def _sightings(field: Field, scenario: Scenario) -> Iterator[dict[str, Any]]:
-    """What each sensor makes of other sides' emitters while they send, once its scan comes round."""
+    """What each sensor makes of other sides' emitters as they send and its scan comes round."""
     units = field.units.copy()
     for place, sensor in enumerate(field.sensors.tolist()):
         name, tiers = field.names[sensor], field.tiers[place].copy()

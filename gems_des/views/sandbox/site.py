@@ -20,6 +20,7 @@ from gems_des.scenario.model import Scenario
 from gems_des.simulation import run
 from gems_des.views.application import Showing
 from gems_des.views.compare_page import lone_page
+from gems_des.views.drill import drill_page
 from gems_des.views.page import notice
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.page import FileWatch, SandboxPage
@@ -72,6 +73,7 @@ class SandboxSite:
             site = {
                 "cookie": token and f"{COOKIE}={token}; SameSite=Strict",
                 "replay": _address(name, replay="1"),
+                "is_mission": draft.opened.mission is not None,
                 "next": self._next(draft),
                 "course": self._course(desk, draft),
             }
@@ -114,10 +116,15 @@ class SandboxSite:
         return shell
 
     def _without_a_map(self, draft: Draft) -> Viewable:
-        """Space, or a crowd, is written in the file; the page is its run, and follows the file."""
-        if draft.run is None:
-            draft.record(draft.scenario, run(draft.whole()))
-        shell = self._replay(draft, [])
+        """Space, a drill or a crowd is edited in its file. The page is its run, and follows it."""
+        shell: Any
+        if draft.opened.mission and draft.opened.mission.drill:
+            shell = drill_page(draft.opened)
+            shell.links = [{"name": "Course", "href": _address(next(iter(course())))}]
+        else:
+            if draft.run is None:
+                draft.record(draft.scenario, run(draft.whole(draft.scenario)))
+            shell = self._replay(draft, [])
         shell.transport.tools = [*shell.transport.tools, FileWatch(draft)]
         return shell
 

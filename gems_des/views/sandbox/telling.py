@@ -11,12 +11,10 @@ from gems_des.physics.radio import UNIT_TYPES
 from gems_des.replay.state import BANDWIDTHS
 from gems_des.replay.state_sightings import last_fixes
 from gems_des.replay.viewpoint import SideReplay
-from gems_des.scenario.mission import Limits
 from gems_des.scenario.quantities import FREQUENCY
 from gems_des.scenario.units import MAST
 from gems_des.views.sandbox.draft import Draft, Run
 
-FLOW_FIELDS = ("every", "start", "ttl", "route", "arrivals", "reply")
 MOST_CONES = 24
 
 
@@ -24,7 +22,7 @@ def about(draft: Draft) -> dict[str, Any]:
     """All that an edit can change, apart from the map."""
     scenario, run = draft.scenario, draft.run
     generated = scenario.terrain.generate
-    flows = {name: flow.model_dump(include=_FLOW_PARTS) for name, flow in scenario.traffic.items()}
+    flows = {name: flow.model_dump() for name, flow in scenario.traffic.items()}
     return {
         "name": scenario.name,
         "description": scenario.description,
@@ -42,32 +40,20 @@ def about(draft: Draft) -> dict[str, Any]:
     }
 
 
-_FLOW_PARTS = {
-    *("source", "destination", "via", "route", "arrivals", "reply"),
-    *("every_s", "start_s", "ttl_s"),
-}
-
-
 def free_limits(draft: Draft) -> dict[str, Any]:
-    """What may be set on any unit outside a mission."""
+    """What may be set on any unit outside a mission, in the shape of a mission's limits."""
     dial, band = (0, 10), (FREQUENCY.low, FREQUENCY.high)
     grid = draft.scenario.grid
-    return _limits(
-        Limits.model_construct(
-            position_km=((0, 0), (grid.width_km, grid.height_km)),
-            power=dial,
-            sensitivity=dial,
-            mast_m=(MAST.low, MAST.high),
-            frequency_mhz=band,
-            scan_mhz=band,
-            bandwidth=BANDWIDTHS,  # type: ignore[arg-type]
-            active=True,
-        )
-    )
-
-
-def _limits(limits: Limits) -> dict[str, Any]:
-    return limits.model_dump()
+    return {
+        "position": ((0, 0), (grid.width_km, grid.height_km)),
+        "power": dial,
+        "sensitivity": dial,
+        "mast": (MAST.low, MAST.high),
+        "frequency": band,
+        "scan": band,
+        "bandwidth": BANDWIDTHS,
+        "active": True,
+    }
 
 
 def _mission(draft: Draft) -> dict[str, Any]:
@@ -83,9 +69,12 @@ def _mission(draft: Draft) -> dict[str, Any]:
         "hints": task.hints[: draft.hints_given],
         "hints_left": len(task.hints) - draft.hints_given,
         "added": added,
-        "limits": {n: _limits(missions.limits_of(draft.opened, draft.scenario, n)) for n in units},
+        "limits": {
+            n: missions.limits_of(draft.opened, draft.scenario, n).model_dump() for n in units
+        },
         "stock": {
-            kind: _limits(stock) | {"left": stock.most - sum(units[n].type == kind for n in added)}
+            kind: stock.model_dump()
+            | {"left": stock.most - sum(units[n].type == kind for n in added)}
             for kind, stock in task.place.items()
         },
     }
@@ -112,9 +101,14 @@ def _contacts(run: Run, side: str) -> dict[str, Any]:
     }
 
 
-def explained(found: Explanation, allowed: list[bool]) -> dict[str, Any]:
+def explained(draft: Draft, found: Explanation) -> dict[str, Any]:
+    """Where enemies are hidden, it would mislead to say that nobody hears a fix."""
     fixes = [
-        {"change": fix.change, "cost": fix.cost, "is_allowed": is_allowed}
-        for fix, is_allowed in zip(found.fixes, allowed, strict=True)
+        {
+            "change": fix.change,
+            "cost": (fix.delay.strip("-") if draft.is_secret else fix.cost),
+            "is_allowed": draft.allows(fix.scenario),
+        }
+        for fix in found.fixes
     ]
     return {"verdict": found.verdict, "goal": found.goal, "fixes": fixes}
