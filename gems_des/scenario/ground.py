@@ -186,7 +186,7 @@ def _as_pair(value: object, info: ValidationInfo) -> object:
     if isinstance(value, Mapping):
         place = LatLon.model_validate(value)
         terrain = info.context.grid if info.context else None
-        return terrain.to_km(place.lat_deg, place.lon_deg) if terrain else (0, 0)
+        return terrain.position_km(place.lat_deg, place.lon_deg) if terrain else (0, 0)
     comma = COMMA if isinstance(value, list) and len(value) > 2 else ""
     raise ValueError(f"a position is [east, north] or {{lat, lon}}, not {describe(value)}{comma}")
 

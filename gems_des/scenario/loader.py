@@ -74,7 +74,10 @@ def _yaml_files(folder: Path) -> list[Path]:
 
 def _read(path: Path, problems: list[Problem]) -> Entries:
     if path.suffix == ".gems":
-        raise GemsError(f"{path} is a replay, and a scenario is needed here")
+        raise GemsError(
+            f"{path} is a replay, and a scenario is needed here. `gems view` shows a replay, "
+            "`gems fork` changes it, and `gems resolve` gives back its scenario"
+        )
     data = read_document(path, problems)
     if not isinstance(data, Entries):
         message = "a scenario is a mapping with keys such as `duration` and `units`"

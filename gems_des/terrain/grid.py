@@ -119,6 +119,19 @@ class Terrain:
         row = int(y_km * cells_per_km + _SLACK_CELLS)
         return (column if column < columns else columns - 1, row if row < rows else rows - 1)
 
+    def position_km(self, lat: float, lon: float) -> tuple[float, float]:
+        """As `to_km`, for a place that must be on the map."""
+        from gems_des.terrain.projection import WGS84, convert
+
+        if self.contains(*(found := self.to_km(lat, lon))):
+            return found
+        corners_m = np.add(self.origin_m, [(0, 0), (self.width_km * 1000, self.height_km * 1000)])
+        (west, east), (south, north) = convert(self.crs, WGS84, *corners_m.T)
+        raise GemsError(
+            f"lat {lat:g}, lon {lon:g} is off the map, which runs from lat {south:.3f}, lon "
+            f"{west:.3f} to lat {north:.3f}, lon {east:.3f}; {LAT_LON_ADVICE}"
+        )
+
     def to_km(self, lat: float, lon: float) -> tuple[float, float]:
         """The position of a WGS 84 latitude and longitude, which may be off the map."""
         if self.crs is None:
