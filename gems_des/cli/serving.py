@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
-    from tornado.platform.asyncio import BaseAsyncIOLoop as IOLoop
+    from tornado.ioloop import IOLoop
 
     from gems_des.views.live.audience import Audience
     from gems_des.views.server import Routes
@@ -59,8 +59,7 @@ class Serving:
             say(f"Serving at {own} (Ctrl+C stops it)")
         if not self.no_browser:
             webbrowser.open(own)
-        loop: IOLoop = server.io_loop
-        return loop
+        return server.io_loop
 
 
 ON_THIS_COMPUTER = Serving()

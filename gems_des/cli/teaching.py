@@ -2,7 +2,6 @@
 
 import signal
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
 from gems_des.cli.options import Force, ScenarioName, Sets, load_scenario
@@ -27,23 +26,29 @@ def live(
 
     However it ends, the exercise so far is saved as a replay.
     """
+    import asyncio
+
     from gems_des.simulation.exercise import Exercise
     from gems_des.simulation.signals import signals_put_off
 
+    def stop() -> None:
+        loop.call_soon_threadsafe(loop.stop)
+
     serving.check()
     settings = load_scenario(scenario, sets)
-    with Exercise(settings, output or new_replay_path(settings.name), force=force) as exercise:
-        from gems_des.views.live.site import LiveSite
+    path = output or new_replay_path(settings.name)
+    asyncio.set_event_loop(loop := asyncio.new_event_loop())
+    with suppress(KeyboardInterrupt), signals_put_off(stop):
+        with Exercise(settings, path, force=force) as exercise:
+            from gems_des.views.live.site import LiveSite
 
-        site = LiveSite(exercise, new_replay_path)
-        loop = serving.start(settings.name, site.routes, site.audience)
-        if hang_up := getattr(signal, "SIGHUP", None):  # The terminal was closed.
-            signal.signal(hang_up, lambda *_: signal.raise_signal(signal.SIGTERM))
-        stop = partial(loop.asyncio_loop.call_soon_threadsafe, loop.stop)
-        with suppress(KeyboardInterrupt), signals_put_off(stop):
+            site = LiveSite(exercise, new_replay_path)
+            serving.start(settings.name, site.routes, site.audience)
+            if hang_up := getattr(signal, "SIGHUP", None):  # The terminal was closed.
+                signal.signal(hang_up, lambda *_: signal.raise_signal(signal.SIGTERM))
             with site.broadcast.running():
-                loop.start()
-            _report(exercise)
+                loop.run_forever()
+        _report(exercise)
 
 
 def _report(exercise: Exercise) -> None:

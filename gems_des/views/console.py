@@ -80,9 +80,10 @@ class Console(JSComponent):
         self.end_s = replay.end_s
 
     def _handle_msg(self, data: Any) -> None:
-        from_s, until_s = map(float, data)
-        self._history_s = until_s - from_s
-        self._send(from_s, until_s)
+        match data:
+            case [int() | float() as from_s, int() | float() as until_s]:
+                self._history_s = until_s - from_s
+                self._send(from_s, until_s)
 
     def _send(self, from_s: float, until_s: float) -> None:
         """A window that covers these times, with room to play on and to go back."""

@@ -95,6 +95,8 @@ class ReplayMap(JSComponent):
         }
 
     def _handle_msg(self, data: Any) -> None:
+        if not (isinstance(data, dict) and "key" in data):
+            return
         try:
             self._send_msg(data | {"piece": self._feed.piece(data["key"])})
         except GemsError as error:

@@ -13,7 +13,7 @@ const STATES = {
 export function render({model, view}) {
   const badge = h("span", {role: "status"})
   const show = (state) => {
-    badge.className = `badge ${state}`
+    badge.className = `pill ${state}`
     badge.textContent = STATES[state]
     if (state === "debrief") location.reload()
   }
@@ -25,7 +25,8 @@ export function render({model, view}) {
   }
   model.on("state", () => show(model.state))
   view.model.document.on_event("connection_lost", lose)
-  view.model.document.on_event("client_reconnected", () => show(model.state))
+  // The server may have forgotten this page meanwhile.
+  view.model.document.on_event("client_reconnected", () => location.reload())
   show(model.state)
   return badge
 }

@@ -68,5 +68,5 @@ export function render({model, view}) {
   show()
   if (model.state === "leading") setTimeout(() => lead(model, view, playhead))
   else playhead.conduct = (order) => model.send_msg(order)
-  return h("div.lectern", {}, links, stop, debrief, card)
+  return h("div.lead", {}, links, stop, debrief, card)
 }

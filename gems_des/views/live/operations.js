@@ -151,5 +151,5 @@ export function render({model, view}) {
     show()
   }
   const parts = [h("h2", {}, "Mission Operations"), tabs.el, ending, alert, log, note]
-  return h("div.operations.card", {role: "region", "aria-label": "Mission Operations"}, parts)
+  return h("div.station.card", {role: "region", "aria-label": "Mission Operations"}, parts)
 }

@@ -86,7 +86,7 @@ class Operations(JSComponent):
         super().__init__(sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
         self._desk = desk
 
-    def show(self, frame: Frame, saved: str, problem: str) -> None:
+    def take(self, frame: Frame, saved: str, problem: str) -> None:
         now = {
             "things": things(frame.settings, frame.replay),
             "log": [list(entry) for entry in self._desk.log.copy()],

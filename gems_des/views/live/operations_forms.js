@@ -17,7 +17,7 @@ class Field {
   // `options` are [value, words]. The choice stays if it is still among them.
   offer(options) {
     if (this.offered === (this.offered = JSON.stringify(options))) return
-    const {value} = this.input
+    const value = this.input.selectedOptions[0]?.value
     this.input.replaceChildren(...options.map(([value, words]) => h("option", {value}, words)))
     if (options.some(([offered]) => offered === value)) this.input.value = value
   }

@@ -19,10 +19,9 @@ from gems_des.views.live.following import Classroom
 from gems_des.views.live.operations import Desk, Operations
 from gems_des.views.map_page import MAP, SCRIPTS, ReplayMap
 from gems_des.views.page import Context
+from gems_des.views.style import asset
 from gems_des.views.transport import script
 from gems_des.views.what_if import NewPath
-
-_NO_INSPECTOR = ".map > aside.inspector { display: none; }"
 
 
 class LiveSite:
@@ -69,6 +68,7 @@ class _Seat:
         self._site, self._role = site, role
         self._feeds: dict[tuple[Viewpoint, str], Callable[[View], None]] = {}
         self._shown: object = None
+        self._sheets = [asset("live/beside_operations.css")] if role.is_truth else []
         allowed = site.start.viewpoints if role.is_truth else [role]
         self._allowed = {viewpoint.key: viewpoint for viewpoint in allowed}
         pages = replace(MAP, build=self._map), replace(CONSOLE, build=self._console)
@@ -81,7 +81,6 @@ class _Seat:
             self.shell.aside = self._operations = Operations(site.desk)
             tools.append(self._lectern)
         self._transport.param.update(
-            role="conducts" if role.is_truth else "follows",
             end_s=site.start.replay.scenario.duration_s,
             tools=tools,
         )
@@ -94,16 +93,14 @@ class _Seat:
         site.audience.join(role, self._refresh)
 
     def _map(self, context: Context) -> Viewable:
-        # Mission Operations stands where the inspector would.
-        sheets = [_NO_INSPECTOR] if self._role.is_truth else []
-        page = LiveMap(context.replay, colours=context.side_colours, stylesheets=sheets)
+        page = LiveMap(context.replay, colours=context.side_colours, stylesheets=self._sheets)
         self._feeds[context.viewpoint, MAP.name] = lambda view: setattr(page, "latest", view.map)
         return page
 
     def _console(self, context: Context) -> Viewable:
         page = CONSOLE.build(context)
         if isinstance(page, Console):
-            page.revealed = context.viewpoint.is_truth
+            page.param.update(revealed=context.viewpoint.is_truth, stylesheets=self._sheets)
             self._feeds[context.viewpoint, CONSOLE.name] = partial(_extend, page)
         return page
 
@@ -121,12 +118,13 @@ class _Seat:
         found = {viewpoint.key: [moment._asdict() for moment in view.moments]}
         if found != transport.moments:
             transport.moments = found
-        transport.cue = view.cue
+        conducts = self._role.is_truth and view.state != "ended"
+        transport.param.update(cue=view.cue, role="conducts" if conducts else "follows")
         self._badge.state = "debrief" if site.debrief else view.state
         if self._role.is_truth:
             saved, problem = site.outcome
             self._lectern.param.update(state=view.state, can_debrief=bool(saved))
-            self._operations.show(site.broadcast.frame, saved, problem)
+            self._operations.take(site.broadcast.frame, saved, problem)
 
 
 def _extend(console: Console, view: View) -> None:

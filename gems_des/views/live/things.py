@@ -58,8 +58,12 @@ def _ground(settings: Scenario) -> Iterator[Thing]:
         strength = "sensitivity" if unit.type == "sensor" else "power"
         values = _values([unit], "frequency", "bandwidth", strength, "mast", "active")
         yield {
-            **{"name": name, "kind": unit.type, "side": unit.side, "switch": "active"},
-            **{"marker": UNIT_MARKERS[unit.type], "colour": colours[unit.side]},
+            "name": name,
+            "kind": unit.type,
+            "side": unit.side,
+            "switch": "active",
+            "marker": UNIT_MARKERS[unit.type],
+            "colour": colours[unit.side],
             "summary": "scanning" if unit.scan_mhz else f"{unit.frequency_mhz:g} MHz",
             "values": values | {"position": "{:.2f}, {:.2f}".format(*unit.position_km)},
         }
@@ -68,7 +72,10 @@ def _ground(settings: Scenario) -> Iterator[Thing]:
     for name, units in groups.items():
         sides = {unit.side for unit in units}
         yield {
-            **{"name": name, "kind": "group", "switch": "active", "marker": "group"},
+            "name": name,
+            "kind": "group",
+            "switch": "active",
+            "marker": "group",
             "colour": colours[sides.pop()] if len(sides) == 1 else None,
             "summary": f"group of {len(units)}",
             "values": _values(units, "frequency", "bandwidth", "power", "mast", "active"),
@@ -84,13 +91,19 @@ def _space(space: Space, recent: Replay) -> Iterator[Thing]:
         speed = round(math.hypot(course["vx"], course["vy"], course["vz"]), 2)
         outputs = {f"systems.{n}.output": system.output for n, system in vessel.systems.items()}
         yield {
-            **{"name": name, "kind": "vessel", "switch": "emdar", "marker": "vessel"},
+            "name": name,
+            "kind": "vessel",
+            "switch": "emdar",
+            "marker": "vessel",
             "summary": f"{heading_deg:03.0f}° at {speed:g}" if speed else "stopped",
             "values": {"heading": heading_deg, "speed": speed, "emdar": vessel.emdar} | outputs,
         }
     for name, injection in space.injections.items():
         yield {
-            **{"name": name, "kind": "injection", "switch": "active", "marker": "square"},
+            "name": name,
+            "kind": "injection",
+            "switch": "active",
+            "marker": "square",
             "colour": BAND_DOTS[injection.band][1],
             "summary": f"{injection.vessel}, {injection.array}",
             "values": _values([injection], "array", "band", "range", "level", "active"),
