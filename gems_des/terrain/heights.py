@@ -10,6 +10,7 @@ from rasterio.crs import CRS
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import Floats
 from gems_des.terrain.raster import Raster
+from gems_des.terrain.summits import Region
 
 type ElevationUnit = Literal["m", "ft"]
 
@@ -22,7 +23,6 @@ _METRES_BY_UNIT = {
 }
 _NO_DATA = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)
 """What programs write for a missing height, often without declaring it."""
-_HIGHEST_GROUND_M = 8900
 _ASK = "set `elevation_unit` to ft or m, whichever its heights are in"
 
 
@@ -30,6 +30,7 @@ def in_metres(
     raster: Raster,
     name: str,
     crs: CRS | None,
+    region: Region,
     unit: ElevationUnit | None,
     height_range_m: tuple[float, float] | None,
 ) -> Callable[[slice, slice], Floats]:
@@ -44,10 +45,10 @@ def in_metres(
         values = raster.read(rows, columns)
         missing = np.isin(values, _NO_DATA) | ~(np.abs(values) < 1e30)
         heights_m = np.where(missing, np.nan, values * (declared or 1))
-        if not declared and (heights_m > _HIGHEST_GROUND_M).any():
+        if not declared and (heights_m > region.ceiling_m).any():
             raise GemsError(
                 f"its heights reach {np.nanmax(heights_m):g}, which in metres is above any "
-                f"mountain; {_ASK}, or `height_range` if it is a heightmap"
+                f"mountain {region.name}; {_ASK}, or `height_range` if it is a heightmap"
             )
         return heights_m
 

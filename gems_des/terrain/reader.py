@@ -15,10 +15,12 @@ from gems_des.terrain.grid import STANDARD_CELL_M, Terrain, shape_of
 from gems_des.terrain.heights import ElevationUnit, in_metres
 from gems_des.terrain.holes import fill
 from gems_des.terrain.placing import Frame, place
-from gems_des.terrain.projection import parse_crs
+from gems_des.terrain.projection import WGS84, convert, parse_crs
 from gems_des.terrain.raster import Raster
 from gems_des.terrain.resampling import resample
+from gems_des.terrain.summits import EARTH, lowest_region
 from gems_des.terrain.text_grids import read_ascii_grid, read_csv, read_lines
+from gems_des.terrain.world_files import world_transform
 
 _DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG"} | {f".dt{n}": "DTED" for n in "012"}
 _READERS = {".hgt": read_srtm, ".zip": read_zipped_srtm, ".asc": read_ascii_grid, ".csv": read_csv}
@@ -46,14 +48,18 @@ def read(
                     "a heightmap holds shades of grey; give the heights of black and white "
                     "as `height_range: [0, 500]`, and the ground it covers as `size: [15, 15]`"
                 )
-            if raster.transform is None:
+            transform = raster.transform or world_transform(path)
+            if transform is None:
                 file, area = _stretched(raster, path, size_km, cell_m, bool(center or crs))
             else:
-                file = _located(raster, raster.transform, path, crs)
+                file = _located(raster, transform, path, crs)
                 area = place(file, center, size_km, STANDARD_CELL_M if cell_m is None else cell_m)
-            read_m = in_metres(raster, path.stem, file.crs, elevation_unit, height_range_m)
+            region = (
+                lowest_region(*convert(area.crs, WGS84, *area.outline())) if area.crs else EARTH
+            )
+            read_m = in_metres(raster, path.stem, file.crs, region, elevation_unit, height_range_m)
             heights_m, holes, cells = resample(read_m, file, area)
-        warnings = _beyond_file(heights_m, bool(center or size_km)) if raster.transform else []
+        warnings = _beyond_file(heights_m, bool(center or size_km)) if transform else []
         if not file.crs and abs(file.transform.c) > _FAR_FROM_ORIGIN_M:
             warnings.append(
                 "it has a projection's coordinates but no readable coordinate system, "

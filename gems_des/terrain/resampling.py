@@ -1,6 +1,7 @@
 """A file's heights on a map's cells."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from rasterio.transform import Affine
@@ -11,6 +12,7 @@ from gems_des.physics.compiled import Floats
 from gems_des.terrain.grid import local_crs
 from gems_des.terrain.holes import fill, shrink
 from gems_des.terrain.placing import Frame
+from gems_des.terrain.projection import offline
 
 MAX_CELLS_READ = 500_000_000
 
@@ -40,7 +42,8 @@ def resample(
     if not file.crs and known_m.shape == area.shape and transform.almost_equals(area.transform):
         return known_m, holes, cells
     heights_m = np.empty(area.shape)
-    reproject(
+    warp = partial(
+        reproject,
         known_m,
         heights_m,
         src_transform=transform,
@@ -54,6 +57,7 @@ def resample(
         XSCALE=1,
         YSCALE=1,
     )
+    offline(warp)
     return heights_m.round(3, out=heights_m), holes, cells
 
 

@@ -141,7 +141,7 @@ def test_scale_and_offset_are_applied(write):
     def scale(image):
         image.scales, image.offsets = (0.1,), (-30,)
 
-    assert read(write(np.full((9, 9), 40_000, np.uint16), change=scale)).peak_m == 3970
+    assert read(write(np.full((9, 9), 19_000, np.uint16), change=scale)).peak_m == 1870
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ VIRTUAL = """<VRTDataset rasterXSize="20" rasterYSize="20">
 <VRTRasterBand dataType="Byte" band="1"><SimpleSource>
 <SourceFilename>/vsicurl/{}/a.tif</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>"""
 READ_EACH = """
-import sys, pathlib
+import sys, pathlib, rasterio.warp
+rasterio.warp.transform("EPSG:4326", "EPSG:3857", [0], [0])  # PROJ has read its settings.
 from gems_des.errors import GemsError
 from gems_des.terrain.reader import read
 for path, crs in zip(sys.argv[1::2], sys.argv[2::2]):
