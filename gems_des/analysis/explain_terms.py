@@ -7,8 +7,9 @@ import numpy as np
 
 from gems_des.analysis.plan_threats import Moment
 from gems_des.physics import radio, sight
-from gems_des.physics.compiled import Record
+from gems_des.physics.compiled import Floats, Record
 from gems_des.physics.field import survival_between
+from gems_des.physics.scanning import scan_terms
 from gems_des.radio.field import constants_of, unit_row
 
 
@@ -61,12 +62,14 @@ class Pair:
         self.sender, self.receiver = sender, receiver
         self.constants = constants_of(self.scenario)
         self.a, self.b = self.row(sender), self.row(receiver)
+        if scan := self.scenario.units[receiver].scan(self.scenario.physics):
+            self.b["frequency_mhz"] = self._best_tuning_mhz(scan.tunings_mhz)
         self.survival = self._survival(self.a)
         self.jammers = self._jammer_parts()
         self.interference = 0.0
         for jammer in sorted(self.jammers):  # Summed as a run does, to the last bit.
             self.interference += jammer.part
-        self.tuned_a, self.tuned_b = self.row(sender), self.row(receiver)
+        self.tuned_a, self.tuned_b = self.a.copy(), self.b.copy()
         """As if both were on and in band, so that there are figures to show."""
         self.tuned_a["active"] = self.tuned_b["active"] = True
         if not radio.in_band(self.a, self.b):
@@ -76,6 +79,14 @@ class Pair:
         unit, time_s = self.scenario.units[name], self.moment.time_s
         record: Record = np.array([unit_row(unit, self.scenario, time_s)], radio.UNIT)[0]
         return record
+
+    def _best_tuning_mhz(self, tunings_mhz: Floats) -> float:
+        """The step of the receiver's scan that hears the sender best."""
+        jammers = {name for name, unit in self.scenario.units.items() if unit.type == "jammer"}
+        names = self.receiver, self.sender, *sorted(jammers - {self.sender})
+        units = np.array([self.row(name) for name in names], radio.UNIT)
+        ground = self.constants, self.scenario.grid.elevation_m
+        return float(scan_terms(units, 0, tunings_mhz, *ground)[1, 4])
 
     def power_terms(self, gain: str, *, terrain: bool = True) -> list[Term]:
         """The factors of the received power."""

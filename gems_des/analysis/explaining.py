@@ -13,9 +13,8 @@ from gems_des.analysis.plan_threats import Moment
 from gems_des.analysis.planning import MARGIN, Typed, link_ends, parsed
 from gems_des.errors import GemsError
 from gems_des.physics import radio
-from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import SubjectLike
 from gems_des.scenario.fields import UNIT_KINDS
-from gems_des.scenario.model import Scenario
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Explanation:
 
 
 def explain(
-    subject: Scenario | Replay, a: str, b: str, at_s: float = 0.0, *, margin: Typed = 0.0
+    subject: SubjectLike, a: str, b: str, at_s: Typed = 0.0, *, margin: Typed = 0.0
 ) -> Explanation:
     """The link from `a` to `b`, or a sensor and an emitter in either order, at a time.
 
@@ -169,13 +168,14 @@ def _hearing(pair: Pair) -> Explanation:
         if pair.survival
         else "The ground blocks the path, and nothing arrives.",
     }[tuned]
-    comes_round = sensor.active and sensor.scan_mhz and _scans(pair, sensor.scan_mhz)
     if not is_listening:
-        then = ("still hears nothing", "hears it faintly", "confirms it")[tuned]
-        verdict = _apart(pair) + (f" When its scan comes round, it {then}." if comes_round else "")
+        verdict = _apart(pair)
     elif not pair.a["active"]:
         verdict = f"{pair.sender} is silent now. {verdict}"
-    is_caught = (tuned if comes_round else tier) == radio.CONFIRMED
+    if sensor.active and sensor.scan_mhz:
+        step = f"{pair.b['frequency_mhz']:g} MHz, the best step of its scan"
+        verdict += f" That is with {pair.receiver} at {step}."
+    is_caught = tier == radio.CONFIRMED
     return Explanation(
         *(pair.sender, pair.receiver, radio.TIERS[tier], verdict),
         margin=signal - needed if is_listening else None,
@@ -187,13 +187,6 @@ def _hearing(pair: Pair) -> Explanation:
         else f"let {pair.receiver} confirm {pair.sender}",
         moment=pair.moment,
     )
-
-
-def _scans(pair: Pair, span_mhz: tuple[float, float]) -> bool:
-    """Whether a scan's range takes in the emitter."""
-    nearest = pair.row(pair.receiver)
-    nearest["frequency_mhz"] = min(max(pair.a["frequency_mhz"], span_mhz[0]), span_mhz[1])
-    return radio.in_band(pair.a, nearest)
 
 
 def _apart(pair: Pair) -> str:

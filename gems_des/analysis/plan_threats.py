@@ -16,6 +16,7 @@ from gems_des.physics.radio import NONE, OK, TIERS, UNIT
 from gems_des.physics.relays import Roster, worst_hearing, worst_interference
 from gems_des.radio.field import constants_of, unit_row
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import SubjectLike, as_seconds, as_subject
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
@@ -31,7 +32,8 @@ class Moment(NamedTuple):
     written: Scenario
 
     @classmethod
-    def of(cls, subject: Scenario | Replay, time_s: float) -> Moment:
+    def of(cls, subject: SubjectLike, time_s: float | str) -> Moment:
+        subject, time_s = as_subject(subject), as_seconds(time_s)
         written = subject.scenario if isinstance(subject, Replay) else subject
         return cls(scenario_at(subject, time_s), time_s, written)
 

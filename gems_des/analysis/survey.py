@@ -10,6 +10,7 @@ from gems_des.physics.heatmap import survival_map
 from gems_des.physics.radio import LINK_STATES, SENSOR, TIERS, TRANSCEIVER, hop_time_s
 from gems_des.radio.field import Field
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import SubjectLike, as_seconds, as_subject
 from gems_des.scenario.fields import UNIT_KINDS
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import MAST
@@ -28,14 +29,14 @@ def scenario_at(subject: Scenario | Replay, time_s: float) -> Scenario:
     return simulation.scenario
 
 
-def links(subject: Scenario | Replay, at_s: float = 0.0) -> pl.DataFrame:
+def links(subject: SubjectLike, at_s: float | str = 0.0) -> pl.DataFrame:
     """Every directed link between transceivers of one side."""
-    return link_table(scenario_at(subject, at_s))
+    return link_table(scenario_at(as_subject(subject), as_seconds(at_s)))
 
 
-def exposure(subject: Scenario | Replay, at_s: float = 0.0) -> pl.DataFrame:
+def exposure(subject: SubjectLike, at_s: float | str = 0.0) -> pl.DataFrame:
     """Every sensor against every emitter, as if that were transmitting."""
-    return exposure_table(scenario_at(subject, at_s), at_s)
+    return exposure_table(scenario_at(as_subject(subject), as_seconds(at_s)))
 
 
 def link_table(scenario: Scenario) -> pl.DataFrame:
@@ -66,14 +67,17 @@ def link_table(scenario: Scenario) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def exposure_table(scenario: Scenario, time_s: float = 0.0) -> pl.DataFrame:
-    """The sensors' hearing under these very settings. `time_s` tunes those that scan."""
-    field = Field.of(scenario, time_s)
+def exposure_table(scenario: Scenario) -> pl.DataFrame:
+    """The sensors' hearing under these very settings; a scan's is the best of one pass."""
+    field = Field.of(scenario)
     is_sensor = field.units["type"] == SENSOR
     pairs = np.ascontiguousarray(np.argwhere(is_sensor[:, None] & ~is_sensor))
-    tiers, survival, received, threshold = hearing_terms(
+    terms = hearing_terms(
         field.units, pairs, field.constants, field.elevation_m, field.interference
-    ).T
+    )
+    for sensor in field.scans:
+        terms[pairs[:, 0] == sensor] = field.over_a_pass(sensor)[~is_sensor, :4]
+    tiers, survival, received, threshold = terms.T
     columns = {
         "sensor": _labels(field.names, pairs[:, 0]),
         "emitter": _labels(field.names, pairs[:, 1]),
@@ -86,8 +90,10 @@ def exposure_table(scenario: Scenario, time_s: float = 0.0) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def heatmap(scenario: Scenario, unit: str, mast: float | str = 5.0) -> Floats:
+def heatmap(scenario: SubjectLike, unit: str, mast: float | str = 5.0) -> Floats:
     """The share of a unit's signal that survives to a mast in each cell, north row first."""
+    subject = as_subject(scenario)
+    scenario = subject.scenario if isinstance(subject, Replay) else subject
     settings, grid = scenario.units[scenario.named(unit, *UNIT_KINDS)], scenario.grid
     try:
         mast_m = MAST.parse(mast)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gems_des.physics import field as kernels
-from gems_des.physics.compiled import Flags, Ints, Record
+from gems_des.physics.compiled import Flags, Floats, Ints, Record
 from gems_des.physics.radio import CONSTANTS, SENSOR, UNIT, UNIT_TYPES
+from gems_des.physics.scanning import scan_terms
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
 
@@ -69,6 +70,8 @@ class Field:
         """By `[sender, receiver]`. Pairs that are not a link count as inactive."""
         self.tiers = np.zeros((len(self.sensors), count), np.int8)
         """By `[place in sensors, emitter]`, as if the emitter were on the air."""
+        self.scans: dict[int, Floats] = {}
+        """The tunings of each sensor that scans."""
         self._walks = np.zeros((count, count))
         self._noticed = np.zeros((count, count), np.bool_)
         self._is_fresh = True
@@ -89,6 +92,9 @@ class Field:
             before = units[index].item()
             units[index] = after = unit_row(unit, scenario, time_s, self._sides[unit.side])
             changed[index] = True
+            self.scans.pop(index, None)
+            if unit.scan_mhz and (scan := unit.scan(scenario.physics)):
+                self.scans[index] = scan.tunings_mhz
             retuned[index] = after[_TYPE] != SENSOR and _band(before) != _band(after)
             if _antenna(before) != _antenna(after) and not self._is_fresh:
                 self._walks[index, index:] = self._walks[:index, index] = 0
@@ -100,6 +106,10 @@ class Field:
             units, self.sensors, changed, disturbed, *ground, self.tiers
         )
         return News(*np.divmod(links, len(units)), changed, retuned, tiers_moved)
+
+    def over_a_pass(self, sensor: int) -> Floats:
+        """What a scanning sensor makes of each unit, as `scan_terms` gives it."""
+        return scan_terms(self.units, sensor, self.scans[sensor], self.constants, self.elevation_m)
 
 
 _place = (UNIT.names or ()).index

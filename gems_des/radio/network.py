@@ -68,15 +68,13 @@ class Network:
             return
         names, self._stale = sorted(self._stale), set()
         self.listening.catch_up()
+        had_scans = bool(self.field.scans)
         news = self.field.update(self._world.scenario, names, self._clock.now)
         self._record(news)
         took_radios = self._take_settings(names)
         exchange = self.exchange
-        if (
-            took_radios
-            or len(news.senders)
-            or (news.tiers_moved and exchange.routing.minds_sensors)
-        ):
+        may_hear_anew = news.tiers_moved or had_scans or self.field.scans
+        if took_radios or len(news.senders) or (may_hear_anew and exchange.routing.minds_sensors):
             exchange.links_changed()
             for index in {*news.senders.tolist(), *(self.field.index[name] for name in names)}:
                 self._check_hop(exchange.radios[index])

@@ -161,6 +161,8 @@ class Routing:
         if policy == "quietest":
             sides = field.units["side"]
             costly |= ((field.tiers == CONFIRMED) & (sides[field.sensors, None] != sides)).any(0)
+            for sensor in field.scans:  # Wherever it is tuned now, its scan comes round.
+                costly |= (field.over_a_pass(sensor)[:, 0] == CONFIRMED) & (sides[sensor] != sides)
         return costly.tobytes()
 
     def _neighbours(self, sender: Transceiver) -> int:

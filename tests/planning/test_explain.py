@@ -135,7 +135,7 @@ def test_a_fix_names_the_links_that_it_cuts():
 
 def test_a_scanning_sensor_is_judged_where_it_meets_the_emitter():
     found = gems_des.explain(gems_des.load("quiet-route"), "scanner", "crest")
-    assert found.state == "none" and "comes round, it confirms it" in found.verdict
+    assert found.state == "confirmed" and "best step of its scan" in found.verdict
     (retune,) = (fix for fix in found.fixes if fix.kind == "frequency")
     assert retune.values == {"crest.frequency": 801}  # Past the scan; 399 is as near, but slower.
 
