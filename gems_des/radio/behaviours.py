@@ -15,7 +15,7 @@ from gems_des.clock import Phase, Steps
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.physics.field import steps_until_news
 from gems_des.radio.field import News
-from gems_des.radio.flows import SCHEDULE_FIELDS, FlowSource
+from gems_des.radio.flows import LIMIT_FIELDS, SCHEDULE_FIELDS, FlowSource
 from gems_des.radio.journey import Journey, Progress
 from gems_des.radio.listening import Detection
 from gems_des.radio.network import Network
@@ -46,6 +46,7 @@ class Behaviours:
         self._journeys: dict[str, Journey] = {}
         self._steps: dict[float, Event] = {}
         self._hunters: dict[str, Callable[[Detection], None]] = {}
+        self._leads: dict[str, deque[Detection]] = {}
         self._is_listening = False
         scenario = world.scenario
         self.flows = {n: FlowSource(world, network.exchange, n) for n in sorted(scenario.traffic)}
@@ -78,31 +79,37 @@ class Behaviours:
         for name, keys in fields.items():
             if name in self.flows:
                 self.flows[name].take(scenario.traffic[name])
-                if keys & SCHEDULE_FIELDS:
+                # A new limit leaves a flow that is under way its arrivals, random ones too.
+                has_stopped = not self._running[name, "flow"].is_alive
+                if keys & SCHEDULE_FIELDS or (keys & LIMIT_FIELDS and has_stopped):
                     self._restart(name, "flow", self.flows[name].run())
             elif unit := scenario.units.get(name):
                 if keys & _DEPENDS_ON["waypoints"]:
-                    self._break_journey(name, starts_over="waypoints" in keys)
+                    self._break_journey(name, unit, keys)
                 for kind, body in self._bodies.items():
                     if keys & _DEPENDS_ON[kind] and (getattr(unit, kind) or kind in keys):
                         self._restart(name, kind, body(name, unit))
 
-    def _break_journey(self, name: str, *, starts_over: bool) -> None:
+    def _break_journey(self, name: str, unit: Unit, keys: set[str | int]) -> None:
         if journey := self._journeys.pop(name, None):
             self._progress[name] = journey.progress(self._clock.now)
-        if starts_over:
-            self._progress.pop(name, None)
+        if progress := self._progress.get(name):
+            place_km = None if "position" in keys else progress.place_km
+            if "waypoints" in keys:
+                progress = Progress(place_km or unit.position_km)
+            self._progress[name] = progress._replace(place_km=place_km)
 
     def _at(self, time_s: float, name: str) -> Event:
         return self._clock.at(time_s, Phase.CHANGES, name)
 
     def _move(self, name: str, unit: Unit) -> Steps:
-        if not unit.waypoints or not unit.speed_kmh:
-            return
         progress = self._progress.get(name, Progress(unit.position_km))
-        self._journeys[name] = journey = Journey(unit, self._clock.now, progress)
         time_s, position_km = self._clock.now, unit.position_km
-        while time_s < journey.end_s - INSTANT_S:
+        if unit.waypoints and unit.speed_kmh:
+            self._journeys[name] = journey = Journey(unit, time_s, progress)
+        else:  # Halted between two steps, it still has one to take.
+            journey = Journey(unit.model_copy(update={"waypoints": (), "loop": False}), 0, progress)
+        while time_s < journey.end_s - INSTANT_S or position_km != journey.position_km(time_s):
             # On the run's own clock, so that all units step together.
             step_s = self._world.scenario.physics.move_step_s
             time_s = (math.floor((time_s + INSTANT_S) / step_s) + 1) * step_s
@@ -145,10 +152,11 @@ class Behaviours:
             self._world.set({f"{name}.frequency": frequency_mhz}, "sweep")
 
     def _follow(self, name: str, unit: Unit) -> Steps:
-        self._hunters.pop(name, None)
+        was_hunting = self._hunters.pop(name, None)
         if not (follow := unit.follow):
+            self._leads.pop(name, None)
             return
-        leads: deque[Detection] = deque()
+        leads = self._leads.setdefault(name, deque())  # A new reaction time forgets none.
         lead_came = Event(self._clock)
 
         def notice(detection: Detection) -> None:
@@ -166,8 +174,12 @@ class Behaviours:
         if not self._is_listening:
             self._is_listening = True
             self._network.listening.listen(self._tell_hunters)
+        for detection in () if was_hunting else self._network.listening.present():
+            if detection.tier == "confirmed":
+                notice(detection)
         while True:
-            yield lead_came
+            if not leads:
+                yield lead_came
             while leads:
                 yield self._at(leads[0].time_s + follow.reaction_s, name)
                 self._world.set({f"{name}.frequency": leads.popleft().frequency_mhz}, "follow")

@@ -13,7 +13,8 @@ from gems_des.radio.exchange import Exchange
 from gems_des.scenario.traffic import Flow
 from gems_des.world import World
 
-SCHEDULE_FIELDS = frozenset(("start", "every", "arrivals", "count", "until"))
+SCHEDULE_FIELDS = frozenset(("start", "every", "arrivals"))
+LIMIT_FIELDS = frozenset(("count", "until"))
 _DRAWS_AT_ONCE = 128
 
 
@@ -32,6 +33,10 @@ class FlowSource:
         self._is_active = flow.active
         self._most = most if flow.every_s else min(most, 1)
         self._until_s = np.inf if flow.until_s is None else flow.until_s + INSTANT_S
+        if flow.start_s > self._clock.now + INSTANT_S:
+            # Put off, it starts afresh, even if a message fell due in this very instant.
+            due, self._last_s = self._exchange.due, None
+            due[:] = [request for request in due if request[0] != self._name]
 
     def run(self) -> Steps:
         clock, due, settle = self._clock, self._exchange.due, self._exchange.settle

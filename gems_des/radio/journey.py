@@ -18,12 +18,14 @@ class Progress(NamedTuple):
     stop: int = 0
     """The waypoint that it is going to, or is at."""
     paused_s: float = 0.0
+    place_km: Point | None = None
+    """Exactly where it has come to, since its position moves only at each step."""
 
 
 class Journey:
     def __init__(self, unit: Unit, start_s: float, progress: Progress) -> None:
         self._unit, self._home_km = unit, progress.home_km
-        self._times_s, self._places_km = [start_s], [unit.position_km]
+        self._times_s, self._places_km = [start_s], [progress.place_km or unit.position_km]
         self._stops = [progress.stop]
         """For each time, the waypoint that the stretch up to it belongs to."""
         self._paused_s = progress.paused_s
@@ -64,9 +66,11 @@ class Journey:
         return round(x0 + (x1 - x0) * share, 12), round(y0 + (y1 - y0) * share, 12)
 
     def progress(self, time_s: float) -> Progress:
-        index, time_s = self._stretch(time_s)
+        place_km, (index, time_s) = self.position_km(time_s), self._stretch(time_s)
         if index == len(self._times_s):
-            return Progress(self._home_km, len(self._unit.waypoints))
+            return Progress(self._home_km, len(self._unit.waypoints), place_km=place_km)
         is_pausing = index % 2 == 0
         paused_s = time_s - self._times_s[index - 1] + (self._paused_s if index == 2 else 0.0)
-        return Progress(self._home_km, self._stops[index], paused_s if is_pausing else 0.0)
+        return Progress(
+            self._home_km, self._stops[index], paused_s if is_pausing else 0.0, place_km
+        )

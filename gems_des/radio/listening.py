@@ -1,6 +1,6 @@
 """What the sensors hear. It is worked out in batches, or at once while anyone waits on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from struct import Struct
 from typing import NamedTuple
 
@@ -53,6 +53,10 @@ class Listening:
             self.heard = self._tiers_after(self._clock.now - INSTANT_S)
         self._listeners.append(listener)
 
+    def present(self) -> Iterator[Detection]:
+        """What is heard now, for one who has just begun to `listen`."""
+        return self._detections(self.heard > 0)
+
     def after_starts(self) -> None:
         if self._listeners:
             self.catch_up()
@@ -104,17 +108,20 @@ class Listening:
         is_news = before != self.heard
         if retuned is not None:
             is_news |= retuned[:, None] & (self.heard > 0)
+        for detection in self._detections(is_news):
+            for listener in self._listeners:
+                listener(detection)
+
+    def _detections(self, wanted: Flags) -> Iterator[Detection]:
         field = self._field
-        for emitter, place in zip(*is_news.nonzero(), strict=True):
-            detection = Detection(
+        for emitter, place in zip(*wanted.nonzero(), strict=True):
+            yield Detection(
                 self._clock.now,
                 field.names[field.sensors[place]],
                 field.names[emitter],
                 TIERS[self.heard[emitter, place]],
                 float(field.units["frequency_mhz"][emitter]),
             )
-            for listener in self._listeners:
-                listener(detection)
 
     def _write_unfinished(self) -> None:
         spells = self._latest[self._latest["tier"] > 0]

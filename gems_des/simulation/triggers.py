@@ -66,9 +66,12 @@ class Watch:
         clock, for_s = self._clock, self._trigger.when.for_s
         while not self._is_spent:
             yield self._news
-            if self._held and for_s:
-                yield self._news | clock.at(clock.now + for_s, Phase.TRIGGERS, self._key + "+")
-            if self._held:
+            due_s = clock.now + for_s
+            if not self._held:
+                continue
+            if for_s:
+                yield self._news | clock.at(due_s, Phase.TRIGGERS, self._key + "+")
+            if clock.now >= due_s - INSTANT_S:  # It has held so long, even if it ends just now.
                 self._fire()
 
     def _note_outcome(self, result: MessageResult) -> None:
