@@ -17,6 +17,8 @@ import numpy as np
 from gems_des.analysis.plan_sites import Ground
 from gems_des.analysis.plan_threats import Moment, Threats
 from gems_des.physics.compiled import Floats, Ints, Records
+from gems_des.physics.field import link_terms
+from gems_des.physics.radio import OK
 from gems_des.physics.relays import can_tune_to, fill_signals, widest_chains
 
 MOST_SITES = 2000
@@ -110,7 +112,9 @@ class Search:
 
     def among(self, cells: Sequence[int] | Ints, share: float = 1.0) -> list[Chain]:
         """The best chains through these cells, down to a `share` of each band's lowest."""
-        signals = self._signals(cells, share * self.request.min_frequency_mhz)
+        lowest_mhz = share * self.request.min_frequency_mhz
+        cells = self._usable(np.array(cells, np.int64), lowest_mhz)
+        signals = self._signals(cells, lowest_mhz)
         most_hops = min(self.request.max_relays, len(cells)) + 1
         return [
             chain
@@ -119,6 +123,17 @@ class Search:
                 band, cells, signals, share * band.frequencies_mhz[0], most_hops, band.most_heard
             )
         ]
+
+    def _usable(self, cells: Ints, lowest_mhz: float) -> Ints:
+        """A lone relay must reach both ends, and each of two must reach one."""
+        if self.request.max_relays > 2:
+            return cells
+        sites = self.sites(cells, lowest_mhz)
+        pairs = np.ascontiguousarray(np.argwhere(np.ones((2, len(cells)))) + np.array([0, 2]))
+        states = link_terms(sites, pairs, *self._threats.ground, np.zeros(len(sites)))[:, 0]
+        ends_reached = (states == OK).reshape(2, -1).sum(0)
+        usable: Ints = cells[ends_reached >= 3 - self.request.max_relays]
+        return usable
 
     def _shifted(self, chain: Chain, side: int) -> Chain:
         """Let all the relays move together within ever smaller squares, while that helps."""

@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from gems_des.analysis.plan_chain import FLOW, Plan, plan_of
-from gems_des.analysis.plan_search import Request, Search
+from gems_des.analysis.plan_search import Chain, Request, Search
 from gems_des.analysis.plan_threats import Moment, Threats, hearing_text
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.physics.radio import hop_time_s
-from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import SubjectLike
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.quantities import COUNT, FREQUENCY, NUMBER, TIME, Quantity
 from gems_des.scenario.relations import side_problems
@@ -30,7 +30,7 @@ type Typed = float | str
 
 
 def plan(
-    subject: Scenario | Replay,
+    subject: SubjectLike,
     source: str,
     destination: str,
     *,
@@ -44,7 +44,7 @@ def plan(
     power: Typed | None = None,
     mast: Typed | None = None,
     count_faint: bool = False,
-    at_s: float = 0.0,
+    at_s: Typed = 0.0,
 ) -> Plans:
     """Place relays between two transceivers, and choose the frequency and each sender's power.
 
@@ -105,10 +105,13 @@ def link_ends(scenario: Scenario, sender: str, receiver: str) -> tuple[str, str]
 class Plans(Sequence[Plan]):
     """The plans that no other beats on latency, relays and exposure at once, the fastest first."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, chains: list[Chain] | None = None) -> None:
+        """`chains` are those of an earlier search that differed only in its limit on latency."""
         self.request = request
         search = Search(request)
-        self._chains = [] if self._switched_off else search.chains()
+        if chains is None:
+            chains = [] if self._switched_off else search.chains()
+        self._chains = chains
         found = [plan for chain in self._chains if (plan := plan_of(search, chain))]
         self._plans: list[Plan] = []
         for plan in sorted(found, key=lambda p: (p.latency_s, p.relays, p.heard, len(p.hearing))):
@@ -191,7 +194,7 @@ class Plans(Sequence[Plan]):
             return tuple(f"{name} is switched off." for name in self._switched_off)
         found = []
         for obstacle, eased in _easings(self.request):
-            if plans := Plans(eased):
+            if plans := Plans(eased, self._chains) if obstacle[0] == "latency" else self._if(eased):
                 fewest = min(plans, key=lambda plan: plan.relays)
                 quietest = min(plans, key=lambda plan: plan.heard)
                 best = {"relays": fewest, "heard": quietest}.get(obstacle[0], plans[0])
@@ -207,6 +210,14 @@ class Plans(Sequence[Plan]):
             f"The distance and the ground: {MOST_RELAYS} relays at full power do not cross it, "
             "at any frequency.",
         )
+
+    def _if(self, eased: Request) -> Sequence[Plan]:
+        """The plans under eased limits, sought only where the limit on latency leaves hope."""
+        if (narrowed := _within_latency(eased)) is None or narrowed == _within_latency(
+            self.request
+        ):
+            return ()
+        return Plans(narrowed)
 
     @property
     def _switched_off(self) -> list[str]:
@@ -227,6 +238,23 @@ def summary(plan: Plan) -> str:
     quiet = "heard only faintly" if plan.hearing else "unheard"
     heard = f"{plan.heard} of {len(plan.hops)} senders heard" if plan.heard else quiet
     return f"{plan.latency_s:.3g} s with {relays} at {plan.frequency_mhz:g} MHz, {heard}"
+
+
+def _within_latency(request: Request) -> Request | None:
+    """Without the frequencies that are too slow, and the relays that are too many, at best."""
+    if request.max_latency_s is None:
+        return request
+    curve, most_s = request.moment.settings.physics.delay, request.max_latency_s + INSTANT_S
+    hops = int(most_s / hop_time_s(request.max_frequency_mhz, curve))
+    if not hops:
+        return None
+    whole_mhz = range(math.ceil(request.min_frequency_mhz), int(request.max_frequency_mhz))
+    too_slow = [float(mhz) for mhz in whole_mhz if hop_time_s(float(mhz), curve) > most_s]
+    return replace(
+        request,
+        min_frequency_mhz=max(too_slow, default=request.min_frequency_mhz),
+        max_relays=min(request.max_relays, hops - 1),
+    )
 
 
 def _easings(request: Request) -> Iterator[tuple[tuple[str, str], Request]]:
