@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,8 +12,8 @@ import polars as pl
 from gems_des.analysis.comparing_events import Kind, events, kinds
 from gems_des.analysis.verifying import TOLERANCE
 from gems_des.physics.compiled import INSTANT_S
-from gems_des.replay.reader import open_replay
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.scenario.model import Scenario
 
 _WINDOW_ROWS = 500_000
@@ -54,11 +53,9 @@ class Comparison:
         return self.metrics.filter(is_lone | (pl.col("difference") != 0))
 
 
-def compare(
-    first: Replay | str | os.PathLike[str], second: Replay | str | os.PathLike[str]
-) -> Comparison:
+def compare(first: ReplayLike, second: ReplayLike) -> Comparison:
     """Compare two replays, or replay files. Messages are matched by flow and number."""
-    a, b = (run if isinstance(run, Replay) else open_replay(run) for run in (first, second))
+    a, b = as_replay(first), as_replay(second)
     found = _partings(a, b, min(a.end_s, b.end_s) + INSTANT_S)
     return Comparison(
         a,

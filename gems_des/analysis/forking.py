@@ -11,8 +11,8 @@ from gems_des.clock import Phase, Steps
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.manifest import Parent
-from gems_des.replay.reader import open_replay
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.scenario.changes import changed, path_of
 from gems_des.scenario.quantities import TIME
 from gems_des.simulation import Simulation
@@ -20,7 +20,7 @@ from gems_des.simulation.kept_inputs import WITH_THE_TIMELINE
 
 
 def fork(
-    replay: Replay | str | os.PathLike[str],
+    replay: ReplayLike,
     at: float | str,
     values: Mapping[str, object],
     path: str | os.PathLike[str] | None = None,
@@ -32,8 +32,7 @@ def fork(
     What users or an operator did to the parent after that time is left out. With a `path`, the
     fork is written there.
     """
-    parent = replay if isinstance(replay, Replay) else open_replay(replay)
-    return forked(parent, at, values, path, force=force).run()
+    return forked(as_replay(replay), at, values, path, force=force).run()
 
 
 def forked(

@@ -18,6 +18,7 @@ from gems_des.analysis.plan_threats import Hearing, hearing_text
 from gems_des.errors import GemsError, suggest
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.scenario.traffic import REPLY_SUFFIX
 
 type Link = tuple[str, str]
@@ -74,8 +75,9 @@ class Story:
         return pl.DataFrame([step[:4] for step in self.steps], schema, orient="row")
 
 
-def story(replay: Replay, message: int, flow: str | None = None) -> Story:
+def story(replay: ReplayLike, message: int, flow: str | None = None) -> Story:
     """What became of a message: by its id, or by its number within a `flow`."""
+    replay = as_replay(replay)
     way = passage(replay, message if flow is None else _id_of(replay, flow, message))
     row = way.message
     title = f"Message {row['message']} ({row['flow']} {row['number']}), {row['source']} to "

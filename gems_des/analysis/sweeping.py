@@ -14,7 +14,7 @@ from gems_des.analysis.sweep_design import Design, Run, Vary, designed
 from gems_des.analysis.sweep_local import local_outcomes
 from gems_des.analysis.sweep_worker import Outcome, Runner
 from gems_des.errors import GemsError
-from gems_des.scenario.loader import load
+from gems_des.replay.subjects import as_scenario
 from gems_des.scenario.model import Scenario
 
 MOST_WORKERS = 1024
@@ -43,7 +43,7 @@ def sweep(
         raise GemsError("a cluster has its own workers; give either workers or a scheduler")
     if workers is not None and not 0 <= workers <= MOST_WORKERS:
         raise GemsError(f"workers is {workers}; it must be from 0 to {MOST_WORKERS}")
-    settings = scenario if isinstance(scenario, Scenario) else load(scenario)
+    settings = as_scenario(scenario)
     design = designed(settings, vary or {}, reps)
     log = _Log(design, None if path is None else StudyFolder(path), force=force)
     runs = log.missing()

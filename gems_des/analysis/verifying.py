@@ -11,6 +11,7 @@ import polars as pl
 from pydantic_core import from_json
 
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.replay.tables import TABLES
 from gems_des.simulation.simulation import Progress, Simulation
 
@@ -28,8 +29,9 @@ class Difference(NamedTuple):
     second: dict[str, Any] | None
 
 
-def verify(replay: Replay, progress: Progress | None = None) -> Difference | None:
+def verify(replay: ReplayLike, progress: Progress | None = None) -> Difference | None:
     """Run a replay's scenario and inputs again. None if everything comes out the same."""
+    replay = as_replay(replay)
     with TemporaryDirectory() as folder:
         simulation = Simulation(replay.scenario, Path(folder, "again.gems"), inputs=replay.inputs)
         again = simulation.run(replay.end_s, progress)

@@ -1,14 +1,13 @@
 """`gems new`, `check`, `resolve` and `schema`: the commands for writing scenarios."""
 
 import json
-import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, ScenarioName, Sets, load_scenario, new_values
+from gems_des.cli.options import OUTPUT, Force, Sets, SubjectName, load_subject, new_values
 from gems_des.errors import GemsError
 from gems_des.files import whole_file
 
@@ -70,7 +69,7 @@ def check(
 
 
 def resolve(
-    scenario: ScenarioName,
+    scenario: SubjectName,
     /,
     *,
     sets: Sets = (),
@@ -82,7 +81,10 @@ def resolve(
     force: Force = False,
 ) -> None:
     """Print a scenario as it will run, with its bases, anchors and --set values worked in."""
-    settings, folder = load_scenario(scenario, sets), output and output.parent
+    from gems_des.replay.replay import Replay
+
+    subject, folder = load_subject(scenario, sets), output and output.parent
+    settings = subject.scenario if isinstance(subject, Replay) else subject
     if format == "json":
         _deliver(settings.to_json(folder=folder) + "\n", output, force=force)
     else:
@@ -106,10 +108,10 @@ def schema(
 
 
 def _deliver(text: str, output: Path | None, *, force: bool) -> None:
-    """As UTF-8, whatever the terminal's encoding, since it is a file's content."""
+    from gems_des.cli.output import emit
+
     if output is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode())
+        emit([text])
         return
     with whole_file(output, force=force) as scratch:
         scratch.write_bytes(text.encode())

@@ -68,11 +68,10 @@ def load_scenario(name: str, sets: Sequence[str] = ()) -> Scenario:
 
 def load_subject(name: str, sets: Sequence[str] = ()) -> Scenario | Replay:
     """A replay if the file is one, or else a scenario."""
-    from zipfile import is_zipfile
-
     from gems_des.replay.reader import open_replay
+    from gems_des.replay.subjects import names_a_replay
 
-    if not (name.lower().endswith(".gems") or (Path(name).is_file() and is_zipfile(name))):
+    if not names_a_replay(name):
         return load_scenario(name, sets)
     if sets:
         raise GemsError("--set changes a scenario; to change a replay, use `gems fork`")

@@ -1,11 +1,12 @@
 """What the terminal shows. Users' text is never markup, and never holds a control code."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, override
 
 from rich import box
 from rich.cells import cell_len
@@ -22,8 +23,30 @@ MOST_ROWS_SHOWN = 500
 _PROGRESS_AFTER_S = 1.0
 
 
+class _Console(Console):
+    @override
+    def on_broken_pipe(self) -> None:
+        _mute(self.file)  # Rich would exit with 1, which says that an expectation failed.
+
+
 def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def emit(texts: Iterable[str]) -> None:
+    """Write a file's content to stdout as UTF-8, whatever the terminal's encoding."""
+    try:
+        sys.stdout.flush()
+        for text in texts:
+            sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _mute(sys.stdout)
+
+
+def _mute(stream: IO[str]) -> None:
+    """The reader has had enough, as `head` does. The command still ends with its own status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -100,18 +123,29 @@ def _blocks(widths: list[int], is_number: list[bool], room: int) -> Iterator[lis
 
 def show(frame: pl.DataFrame, format: str) -> None:
     """Print a table for people, or alone on stdout as UTF-8 CSV or JSON."""
-    from gems_des.replay.csv_text import csv_text
+    show_pieces(iter([frame]), len(frame), format)
+
+
+def show_pieces(pieces: Iterator[pl.DataFrame], rows: int, format: str) -> None:
+    """As `show`, for a table of `rows` rows that is too big to hold."""
+    from gems_des.replay.csv_text import csv_pieces
 
     if format != "table":
-        text = csv_text(frame) if format == "csv" else frame.write_json() + "\n"
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode())
+        emit(csv_pieces(pieces) if format == "csv" else _json_pieces(pieces))
         return
-    grid(frame.columns, frame.head(MOST_ROWS_SHOWN).iter_rows())
-    if frame.is_empty():
+    first = next(pieces).head(MOST_ROWS_SHOWN)
+    grid(first.columns, first.iter_rows())
+    if not rows:
         say("No rows.", "dim")
-    elif (more := len(frame) - MOST_ROWS_SHOWN) > 0:
+    elif more := rows - len(first):
         say(f"... and {more:,} more rows; --format csv prints them all.", "dim")
+
+
+def _json_pieces(pieces: Iterable[pl.DataFrame]) -> Iterator[str]:
+    yield "["
+    for number, piece in enumerate(pieces):
+        yield ("," if number else "") + piece.write_json()[1:-1]
+    yield "]\n"
 
 
 @contextmanager

@@ -10,9 +10,9 @@ from gems_des.cli.options import (
     At,
     Force,
     Format,
-    ScenarioName,
     Sets,
-    load_scenario,
+    SubjectName,
+    load_subject,
     seconds,
 )
 from gems_des.errors import GemsError
@@ -28,7 +28,7 @@ def _limit(help: str) -> Parameter:
 
 
 def plan(
-    scenario: ScenarioName,
+    scenario: SubjectName,
     source: Annotated[str, Parameter(name="FROM", help="The transceiver that sends.")],
     destination: Annotated[str, Parameter(name="TO", help="The one that receives.")],
     /,
@@ -64,7 +64,7 @@ def plan(
 
     if output and output.suffix.lower() not in (".yaml", ".yml"):
         raise GemsError(f"{output}: the name must end in .yaml")
-    settings = load_scenario(scenario, sets)
+    settings = load_subject(scenario, sets)
     with console(stderr=True).status("Planning") as status:
         plans = planning.plan(
             settings,

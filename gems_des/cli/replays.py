@@ -1,12 +1,17 @@
 """`gems table` and `gems verify`."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import IO, TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from gems_des.cli.options import OUTPUT, Force, Format, ReplayPath
 from gems_des.errors import GemsError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def table(
@@ -21,10 +26,10 @@ def table(
     """Print one table of a replay, or write it to a file."""
     import polars as pl
 
-    from gems_des.cli.output import say, show
+    from gems_des.cli.output import say, show_pieces
     from gems_des.cli.summary import metrics_frame
     from gems_des.files import whole_file
-    from gems_des.replay.csv_text import csv_text
+    from gems_des.replay.csv_text import csv_pieces
     from gems_des.replay.reader import open_replay
     from gems_des.replay.tables import TABLES
 
@@ -32,20 +37,30 @@ def table(
         raise GemsError(f"{output}: the name must end in .csv or .parquet")
     run = open_replay(replay)
     if name is None:
-        rows = [(key, run.row_count(key), found.about) for key, found in TABLES.items()]
-        frame = pl.DataFrame(rows, ["table", "rows", "holds"], orient="row")
+        listed = [(key, run.row_count(key), found.about) for key, found in TABLES.items()]
+        frame = pl.DataFrame(listed, ["table", "rows", "holds"], orient="row")
+        pieces, rows = iter([frame]), len(frame)
+    elif name == "metrics":
+        pieces, rows = iter([metrics_frame(run)]), len(run.metrics)
     else:
-        frame = metrics_frame(run) if name == "metrics" else run.table(name)
+        pieces, rows = run.sorted_pieces(name), run.row_count(name)
     if output is None:
-        show(frame, format)
+        show_pieces(pieces, rows, format)
         return
     with whole_file(output, force=force) as scratch, scratch.open("wb") as file:
         if output.suffix.lower() == ".parquet":
-            frame.write_parquet(file)
+            _write_parquet(pieces, file)
         else:
-            for first in range(0, max(1, len(frame)), 100_000):
-                file.write(csv_text(frame.slice(first, 100_000), header=first == 0).encode())
-    say(f"Wrote {len(frame):,} rows to {output}")
+            file.writelines(text.encode() for text in csv_pieces(pieces))
+    say(f"Wrote {rows:,} rows to {output}")
+
+
+def _write_parquet(pieces: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    from polars.io.plugins import register_io_source
+
+    first = next(pieces)
+    source = register_io_source(lambda *_: chain([first], pieces), schema=first.schema)
+    source.sink_parquet(file)
 
 
 def verify(replay: ReplayPath, /) -> int:

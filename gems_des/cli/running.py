@@ -2,6 +2,7 @@
 
 import re
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -70,7 +71,9 @@ def examples(*, format: Format = "table") -> None:
 
 def new_replay_path(title: str) -> Path:
     """A name that no other run has, and that is safe on any system."""
-    slug = re.sub(r"[\W_]+", "-", title.lower())[:40].strip("-") or "run"
+    encoding = sys.getfilesystemencoding()
+    spelt = title.lower().encode(encoding, "ignore").decode(encoding)
+    slug = re.sub(r"[\W_]+", "-", spelt)[:40].strip("-") or "run"
     return Path("replays", f"{slug}-{datetime.now():%Y%m%d-%H%M%S}-{token_hex(2)}.gems")
 
 

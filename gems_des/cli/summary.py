@@ -108,7 +108,7 @@ def _print_flows(replay: Replay) -> None:
             *rounded(flow, *(f"{part}_mean_s" for part in _PARTS)),
             f"{' > '.join(route.stops)} ({route.share:.0%})"
             if (route := routes.get(flow))
-            else f"{metrics[f'{flow}.hops_mean']:.3g} hops on average",
+            else f"{(hops := metrics[f'{flow}.hops_mean']):.3g} hop{'s' * (hops != 1)} on average",
         )
         for flow in flows
         if metrics[f"{flow}.delivered"]

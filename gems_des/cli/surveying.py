@@ -1,12 +1,15 @@
 """`gems links`, `gems exposure` and `gems heatmap`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from gems_des.cli.options import OUTPUT, At, Force, Format, Sets, SubjectName, load_subject, seconds
 from gems_des.errors import GemsError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _GRIDS, _PICTURES = (".tif", ".tiff", ".csv"), (".png", ".svg", ".pdf")
 
@@ -16,9 +19,9 @@ def links(
 ) -> None:
     """Print every directed link between transceivers of one side."""
     from gems_des.analysis import survey
-    from gems_des.cli.output import show
 
-    show(survey.links(load_subject(scenario, sets), seconds(at)), format)
+    found = survey.links(load_subject(scenario, sets), seconds(at))
+    _show(found, format, "A link needs two transceivers of one side")
 
 
 def exposure(
@@ -26,9 +29,18 @@ def exposure(
 ) -> None:
     """Print every sensor against every emitter, as if that were transmitting."""
     from gems_des.analysis import survey
-    from gems_des.cli.output import show
 
-    show(survey.exposure(load_subject(scenario, sets), seconds(at)), format)
+    found = survey.exposure(load_subject(scenario, sets), seconds(at))
+    _show(found, format, "Exposure needs a sensor, and a transceiver or a jammer")
+
+
+def _show(found: pl.DataFrame, format: str, needs: str) -> None:
+    from gems_des.cli.output import note, show
+
+    if format != "table" or len(found):
+        show(found, format)
+    if found.is_empty():
+        note(f"No rows. {needs}, under `units`. For what an EMDAR sees, use `gems run`.")
 
 
 def heatmap(
@@ -62,6 +74,4 @@ def heatmap(
 
         save_heatmap(settings, unit, survival, output, force=force)
     clear, blocked = (survival == 1).mean(), (survival == 0).mean()
-    say(
-        f"Wrote {output}: {clear:.0%} of the map is in clear sight, and {blocked:.0%} blocked."
-    )
+    say(f"Wrote {output}: {clear:.0%} of the map is in clear sight, and {blocked:.0%} blocked.")

@@ -1,5 +1,7 @@
 """Tables as CSV that a spreadsheet cannot take for formulas."""
 
+from collections.abc import Iterable, Iterator
+
 import polars as pl
 
 
@@ -9,6 +11,11 @@ def csv_text(frame: pl.DataFrame, *, header: bool = True) -> str:
     safe = frame.with_columns(_defused(pl.col(pl.String)))
     safe.columns = pl.select(names).to_series().to_list()
     return safe.write_csv(include_header=header)
+
+
+def csv_pieces(pieces: Iterable[pl.DataFrame]) -> Iterator[str]:
+    """One table's text, a piece at a time."""
+    return (csv_text(piece, header=number == 0) for number, piece in enumerate(pieces))
 
 
 def _defused(text: pl.Expr) -> pl.Expr:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
 from zlib import error as ZlibError
 
 import polars as pl
@@ -20,6 +21,7 @@ from gems_des.replay.manifest import FORMAT, Manifest, checksum
 from gems_des.replay.replay import Metrics, Replay
 from gems_des.replay.tables import TABLES
 from gems_des.scenario.builder import build
+from gems_des.scenario.bundled import bundled_scenarios
 from gems_des.scenario.model import Scenario
 from gems_des.terrain.grid import Terrain, check_shape
 
@@ -55,11 +57,26 @@ def _unpacked_bytes(member: ZipInfo) -> int:
     return member.file_size
 
 
+def _stamp(path: Path) -> tuple[int, int]:
+    """Differs once another file has taken the name."""
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns
+
+
 class _File:
     def __init__(self, path: Path) -> None:
         self._name, self._path = str(path), path.absolute()
+        self._stamp: tuple[int, int] | None = None
+        is_yaml = path.suffix.lower() in (".yaml", ".yml") and path.is_file()
+        is_bundled = not path.exists() and str(path) in bundled_scenarios()
+        if is_bundled or (is_yaml and not is_zipfile(path)):
+            raise GemsError(
+                f"{path} is a scenario, and a replay is needed here; "
+                f"make one with: gems run {shlex.quote(str(path))}"
+            )
         with self._reading():
-            if self._path.exists() and not self._path.is_file():
+            self._stamp = _stamp(self._path)
+            if not self._path.is_file():
                 raise ValueError("it is not a file")
             manifest = json.loads(self._member("manifest.json"))
             written_as = int(manifest["format"])
@@ -125,6 +142,10 @@ class _File:
         except OSError as error:
             raise GemsError(f"cannot read {self._name}: {error.strerror or error}") from error
         except _FAULTS as error:
+            if self._path.exists() and self._stamp != _stamp(self._path):
+                raise GemsError(
+                    f"{self._name} has been overwritten since it was opened; open it again"
+                ) from error
             raise GemsError(
                 f"{self._name} is damaged, or is not a replay ({str(error)[:300]}); "
                 "get a fresh copy, or make one with `gems run`"

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 from json import loads
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from gems_des.physics.compiled import INSTANT_S
@@ -20,6 +22,9 @@ from gems_des.scenario.events import Bounds
 from gems_des.scenario.model import Scenario
 
 type Metrics = dict[str, int | float | None]
+
+_SORTED_ROWS = 250_000
+_SAMPLES_A_PIECE = 100
 
 
 class Expectation(NamedTuple):
@@ -110,6 +115,29 @@ class Replay:
                 frame = chunk.load([*schema | dict.fromkeys(table.span)]).filter(touches)
             yield frame.select(*schema).cast(schema)
 
+    def sorted_pieces(self, name: str, rows: int = _SORTED_ROWS) -> Iterator[pl.DataFrame]:
+        """The rows of `table(name)` in its order, about `rows` at a time, and at least once."""
+        table, chunks = table_named(name), self._chunks.get(name, ())
+        if self.row_count(name) <= rows:
+            yield self.table(name)
+            return
+        # Every table's order follows the time at which its rows begin, so pieces are cut by that.
+        begins, every = table.span[0], max(1, rows // _SAMPLES_A_PIECE)
+        spans_s, samples_s = [], []
+        for chunk in chunks:
+            times_s = np.sort(chunk.load([begins])[begins].to_numpy())
+            spans_s.append((times_s[0], times_s[-1]))
+            samples_s.append(times_s[::every].copy())
+        edges_s = np.unique(np.sort(np.concatenate(samples_s))[:: rows // every])
+        for start_s, end_s in pairwise([*edges_s, np.inf]):
+            within = pl.col(begins).is_between(start_s, end_s, closed="left")
+            frame = pl.concat(
+                chunk.load(table.schema.names()).filter(within).cast(table.schema)
+                for chunk, (first_s, last_s) in zip(chunks, spans_s, strict=True)
+                if first_s < end_s and last_s >= start_s
+            )
+            yield frame.sort(table.order, maintain_order=True) if table.order else frame
+
     def stored_chunks(self, name: str, *columns: str) -> Iterator[pl.DataFrame]:
         """As `chunks`, but quicker: text may come as Enum, and an empty table has no chunk."""
         return (chunk.load(columns) for chunk in self._chunks.get(name, ()))
@@ -141,3 +169,8 @@ class Replay:
                 for chunk in self._chunks.get(name, ()):
                     writer.add(name, chunk.load(table.schema.names()))
             writer.finish(self.header, self.scenario, self.metrics)
+        if self.path and os.path.realpath(path) == os.path.realpath(self.path):
+            from gems_des.replay.reader import open_replay  # The reader imports this module.
+
+            # The file that the chunks were read from is gone.
+            vars(self).update(vars(open_replay(path)))

@@ -24,6 +24,7 @@ from gems_des.replay.manifest import Parent
 from gems_des.replay.reader import open_replay
 from gems_des.replay.recorder import Recorder
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ScenarioLike, as_scenario, as_seconds
 from gems_des.replay.writer import replay_writer
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
@@ -55,7 +56,7 @@ class Simulation:
 
     def __init__(
         self,
-        scenario: Scenario,
+        scenario: ScenarioLike,
         path: str | os.PathLike[str] | None = None,
         *,
         force: bool = False,
@@ -63,7 +64,9 @@ class Simulation:
         inputs: pl.DataFrame | None = None,
         parent: Parent | None = None,
     ) -> None:
+        scenario = as_scenario(scenario)
         self._path = None if path is None else Path(path)
+        self._replay: Replay | None = None
         with ExitStack() as output:
             writer = (
                 None if path is None else output.enter_context(replay_writer(path, force=force))
@@ -71,6 +74,7 @@ class Simulation:
             self._world = world = World(scenario, Recorder(scenario, writer, parent))
             self.env = world.clock
             """A `simpy.Environment`, in seconds."""
+            self.env.run = self._run_env  # type: ignore[method-assign]
             self._inputs = Inputs(world)
             kept = [] if inputs is None else kept_inputs(inputs)
             router = repeating_router(kept) or router
@@ -178,13 +182,13 @@ class Simulation:
         emdar.on_cycle.append(tell)
         return feed
 
-    def advance(self, until_s: float, progress: Progress | None = None) -> None:
+    def advance(self, until_s: float | str, progress: Progress | None = None) -> None:
         """Run up to the point at `until_s` where users' processes have their turn."""
-        self._step_to(min(until_s, self.scenario.duration_s), Phase.USERS, progress)
+        self._step_to(self._within_run(until_s), Phase.USERS, progress)
 
     def snapshot(self) -> Replay:
         """The run so far."""
-        return self._world.recorder.snapshot(self._now_s)
+        return self._replay or self._world.recorder.snapshot(self._now_s)
 
     def rows_since(self, had: Mapping[str, int]) -> dict[str, tuple[pl.DataFrame, int]]:
         """Each table's rows beyond the number that one `had`, and how many of them are final."""
@@ -199,30 +203,58 @@ class Simulation:
         """Have `run` end early, with a replay marked as cut short. Safe in a signal handler."""
         self._is_stopping = True
 
-    def run(self, until_s: float | None = None, progress: Progress | None = None) -> Replay:
+    def run(self, until_s: float | str | None = None, progress: Progress | None = None) -> Replay:
         """Run to the end, or to `until_s` and no further, and return the replay.
 
         With a `path`, Ctrl-C or SIGTERM takes effect once the run so far has been written.
         """
-        duration_s = self.scenario.duration_s
-        end_s = duration_s if until_s is None else min(until_s, duration_s)
+        end_s = self._within_run(until_s)
         with signals_put_off(self.stop) if self._path else nullcontext():
             self._step_to(end_s, Phase.CLOSE, progress)
             self._has_ended = True
             with self._output:
                 replay = self._world.recorder.finish(self._now_s)
-        return replay if self._path is None else open_replay(self._path)
+        self._replay = replay if self._path is None else open_replay(self._path)
+        return self._replay
+
+    def _run_env(self, until: float | Event | None = None) -> object:
+        """`env.run` as `advance`. SimPy's own would go on for ever, past the scenario's end."""
+        if not isinstance(until, Event):
+            self.advance(self._within_run(until))
+            return None
+        if not until.processed:
+            self._step_to(self.scenario.duration_s, Phase.USERS, None, or_until=until)
+        if not until.processed:
+            raise GemsError("the scenario ended before the event happened; lengthen `duration`")
+        return until.value
+
+    def _within_run(self, time: float | str | None) -> float:
+        duration_s = self.scenario.duration_s
+        if time is None or (not isinstance(time, str) and time >= duration_s):
+            return duration_s
+        return min(as_seconds(time), duration_s)
 
     @property
     def _now_s(self) -> float:
         duration_s, now_s = self.scenario.duration_s, self.env.now
         return duration_s if now_s >= duration_s - INSTANT_S else round(now_s, TIME_DECIMALS)
 
-    def _step_to(self, time_s: float, phase: Phase, progress: Progress | None) -> None:
+    def _step_to(
+        self, time_s: float, phase: Phase, progress: Progress | None, or_until: Event | None = None
+    ) -> None:
         self._check_running()
         if time_s < self.env.now - INSTANT_S:
             raise GemsError(f"the run is at {self.env.now:g} s, and cannot go back to {time_s:g} s")
         goal, step = self._goal(time_s, phase), self.env.step
+
+        def stop_now(_: Event) -> None:
+            nonlocal goal
+            if not goal.processed:
+                goal.callbacks.clear()
+                goal = self._goal(self.env.now, phase)
+
+        if or_until:
+            or_until.callbacks.append(stop_now)
         try:
             while True:
                 for _ in repeat(None, _EVENTS_PER_SLICE):
@@ -279,7 +311,7 @@ def _picking[T](feed: Feed[T], **wanted: str | None) -> Callable[[T], None]:
 
 
 def run(
-    scenario: Scenario, path: str | os.PathLike[str] | None = None, *, force: bool = False
+    scenario: ScenarioLike, path: str | os.PathLike[str] | None = None, *, force: bool = False
 ) -> Replay:
     """Run a scenario: in memory, or with a `path` straight into a replay file."""
     return Simulation(scenario, path, force=force).run()

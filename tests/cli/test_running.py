@@ -68,7 +68,7 @@ def test_a_failed_expectation_exits_1_and_keeps_the_replay(gems):
         (["links", "net.yaml", "--at", "1 h"], "outside the run"),
         (["heatmap", "net.yaml", "z", "-o", "z.csv"], "'z'"),
         (["heatmap", "net.yaml", "a", "-o", "a.doc"], "must end in"),
-        (["table", "net.yaml", "hops"], "not a replay"),
+        (["table", "net.yaml", "hops"], "a replay is needed"),
         (["verify", "gone.gems"], "cannot read gone.gems"),
     ],
 )

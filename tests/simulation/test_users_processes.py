@@ -170,3 +170,21 @@ def test_a_fork_that_undoes_the_timelines_change_breaks_no_hop():
         ["ok"],
     )
     assert gems_des.verify(fork) is None
+
+
+def test_simpys_own_run_keeps_to_the_scenario():
+    sim = Simulation(scenario(UNITS, {"chat": flow("a", "b", every=7)}))
+    sim.env.run(until=10)
+    assert sim.env.run(until=sim.send("a", "c")).latency_s == 2 and sim.env.now == 12
+    sim.set({"buzz.active": True})
+    assert sim.link_state("a", "b") == "jammed"
+    with pytest.raises(GemsError, match="ended before the event"):
+        sim.env.run(until=sim.env.event())
+    sim.env.run()
+    assert sim.env.now == 60 and gems_des.verify(sim.run()) is None
+
+
+@pytest.mark.parametrize("time", [float("nan"), -1, "soon"])
+def test_a_run_advances_only_to_a_time(time):
+    with pytest.raises(GemsError, match="the time"):
+        Simulation(scenario(UNITS)).advance(time)
