@@ -107,7 +107,7 @@ def _verdict(track: pl.DataFrame, *, is_marked: bool) -> Verdict:
     arrays = ", then ".join(track["array"].unique(maintain_order=True))
     seen = f"Showed {arrays}, from {_clock(first['time_s'])} to {_clock(last['time_s'])}"
     if first["origin"] == "injected":
-        why = f"{seen}. A decoy: it never left the axis of its array."
+        why = f"{seen}. A decoy, fixed to an array and not in space."
         return Verdict("false" if is_marked else "ignored", first["source"], why, middle["time_s"])
     start, end = (f"{round(blip['range'], -2):,.0f}" for blip in (first, last))
     bands = ", ".join(track["band"].unique().sort()).replace("ir", "infrared")

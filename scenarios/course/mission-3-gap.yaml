@@ -33,7 +33,7 @@ expect:
 mission:
   briefing: |
     The outpost is cut off, and needs each order within a second. Two enemy scanners
-    lie close to the road, too close to whisper past. They are old sets, though, and deaf above
+    lie along the way, too close to whisper past. They are old sets, though, and deaf above
     about 1200 MHz.
 
     The enemy knows it, and has parked jammers by the outpost to cover the rest of your dial, which

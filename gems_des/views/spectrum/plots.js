@@ -2,6 +2,8 @@
 
 const EDGE_PX = {left: 58, right: 18, top: 8, bottom: 34}
 const LEAST_PEAK_PX = 4
+const NARROW_PX = 600
+const MOST_LABELS = 40
 const TIER_LOOKS = [
   {label: "Below the floor", colour: "#8792a2", dash: [2, 3]},
   {label: "Faint", colour: "#e8792b", dash: []},
@@ -41,7 +43,7 @@ function roundStep(least) {
 
 function frequencyTicks([low, high], widthPx) {
   if (high / low > 6) {
-    const each = widthPx > 600 ? [1, 1.5, 2, 3, 5, 7] : [1, 3]
+    const each = widthPx > NARROW_PX ? [1, 1.5, 2, 3, 5, 7] : [1, 3]
     return [10, 100, 1000].flatMap((decade) => each.map((times) => times * decade))
   }
   const step = roundStep((high * Math.log(high / low) * 60) / widthPx)
@@ -87,21 +89,27 @@ function drawSpectrum(canvas, scene, theme) {
   level(yOf(dial.threshold), THRESHOLD_COLOUR, 1.6, [7, 4])
   const boxes = rows.map((row) => drawPeak(pen, frame.bandOf(peaks, row), yOf, bottom, scene, row))
   pen.restore()
-  pen.taken.push(...boxes.map(([x, y, wide]) => [x, y, x + wide, bottom]))
-  for (const [x, y, wide, , row] of boxes.toReversed().slice(-40)) {
-    const name = scene.names[peaks.emitter[row]]
-    const text = `${name ? `${shortened(name)}, ` : ""}${figure(peaks.frequency_mhz[row], 6)} MHz`
-    const place = [x + wide / 2, Math.max(top + 8, y - 8)]
-    const gapPx = -pen.measureText(text).width / 2
-    if (x + wide < left || x > right) continue
-    const before = pen.taken.length
-    writeBeside(pen, text, place, gapPx, theme.ink, theme.well, [left, right])
-    if (pen.taken.length === before) {
-      writeBeside(pen, text, place, wide / 2 + 4, theme.ink, theme.well, [left, right])
-    }
-  }
+  labelPeaks(pen, frame, boxes, scene, theme)
   if (!rows.length) write(pen, scene.silence, (left + right) / 2, top + 18, theme.muted)
   return boxes
+}
+
+// The strongest first. A narrow plot has room only for each frequency, once.
+function labelPeaks(pen, {left, right, top, bottom}, boxes, {peaks, names}, theme) {
+  const written = new Set()
+  const shown = boxes.filter(([x, , width]) => x + width >= left && x <= right)
+  pen.taken.push(...shown.map(([x, y, width]) => [x, y, x + width, bottom]))
+  for (const [x, y, width, , row] of shown.toReversed().slice(0, MOST_LABELS)) {
+    const name = right - left > NARROW_PX && names[peaks.emitter[row]]
+    const text = `${name ? `${shortened(name)}, ` : ""}${figure(peaks.frequency_mhz[row], 6)} MHz`
+    if (written.has(text)) continue
+    written.add(text)
+    const [place, before] = [[x + width / 2, Math.max(top + 8, y - 8)], pen.taken.length]
+    for (const gapPx of [-pen.measureText(text).width / 2, width / 2 + 4]) {
+      if (pen.taken.length > before) break
+      writeBeside(pen, text, place, gapPx, theme.ink, theme.well, [left, right])
+    }
+  }
 }
 
 // The outline is what is received, and the filling is the share that counts towards confirming.
