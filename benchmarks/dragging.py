@@ -2,12 +2,16 @@
 
 The unit is moved and let go in one instant, so no preview has done any of the work. The time ends
 once the links, rings, detections and heatmap of its new place have been painted.
+
+Panel has two round trips: a widget's new value, which it holds back for a moment in case more
+follow, and a button's click, which it does not. Both are timed, from the act to the painted answer.
 """
 
+import itertools
 import shutil
 import statistics
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import panel as pn
@@ -18,7 +22,11 @@ from benchmarks.measuring import Result
 from benchmarks.playback import served
 from gems_des.views.sandbox.site import SandboxSite
 
-_DROPS = 21
+_DROPS = 11
+_TRIPS: dict[Literal["button", "checkbox"], str] = {
+    "checkbox": "empty round trip of a value",
+    "button": "empty round trip of a click",
+}
 _WAITING = """
 const rest = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 // The pixels are only made when the frame ends, which is before the next task.
@@ -48,11 +56,11 @@ _PIXEL = """(el) => {
   const origin = camera.pointer({clientX: 0, clientY: 0}), {x, y} = camera.pixel(x_km, y_km)
   return [x - origin.x, y - origin.y]
 }"""
-_ROUND_TRIP = """async (button) => { %s
+_ROUND_TRIP = """async (control) => { %s
   const answer = [...Bokeh.documents[0].all_models].find((model) => model.type.endsWith("HTML"))
   const answered = new Promise((resolve) => answer.properties.text.change.connect(resolve))
   const started_ms = performance.now()
-  button.click()
+  control.click()
   await answered
   await new Promise(requestAnimationFrame)
   return (await frameEnd()) - started_ms
@@ -70,11 +78,14 @@ def measure() -> Iterator[Result]:
                 ours.wait_for_selector(".map[data-time]")
                 empty.goto(f"{url}/empty")
                 # They take turns, so that a busy spell hits both alike.
-                times_ms = [(_drop_ms(ours, n), _round_trip_ms(empty)) for n in range(_DROPS)]
+                times_ms = [
+                    (_drop_ms(ours, turn), *(_round_trip_ms(empty, role) for role in _TRIPS))
+                    for turn in range(_DROPS)
+                ]
                 ours.goto("about:blank")
-            drop_ms, empty_ms = map(statistics.median, zip(*times_ms, strict=True))
-            work = f"drop a unit, {count} units"
-            yield Result(work, drop_ms, "ms", "an empty Panel round trip", empty_ms, 1 / 2)
+            drop_ms, *trips_ms = map(statistics.median, zip(*times_ms, strict=True))
+            for trip, trip_ms in zip(_TRIPS.values(), trips_ms, strict=True):
+                yield Result(f"drop a unit, {count} units", drop_ms, "ms", trip, trip_ms, 1 / 2)
 
 
 def _scenario(count: int) -> dict[str, Any]:
@@ -102,12 +113,13 @@ def _drop_ms(page: Page, turn: int) -> float:
 
 
 def _empty_page() -> pn.Column:
-    button = pn.widgets.Button(label="Ask")
-    answer = pn.pane.Str("0")
-    button.on_click(lambda _: answer.param.update(object=str(button.clicks)))
-    return pn.Column(button, answer)
+    button, box = pn.widgets.Button(label="Ask"), pn.widgets.Checkbox(label="Ask")
+    answer, numbers = pn.pane.Str(""), itertools.count()
+    for widget, parameter in ((button, "clicks"), (box, "value")):
+        widget.param.watch(lambda _: answer.param.update(object=str(next(numbers))), parameter)
+    return pn.Column(button, box, answer)
 
 
-def _round_trip_ms(page: Page) -> float:
+def _round_trip_ms(page: Page, role: Literal["button", "checkbox"]) -> float:
     page.wait_for_timeout(150)
-    return float(page.get_by_role("button", name="Ask").evaluate(_ROUND_TRIP % _WAITING))
+    return float(page.get_by_role(role).evaluate(_ROUND_TRIP % _WAITING))

@@ -64,8 +64,8 @@ function viewpointSwitch(model) {
 
 export function render({model, view}) {
   const nav = h("nav", {role: "tablist"}), seat = h("div.seat"), about = h("span.muted")
-  const main = h("main"), footer = h("footer", {}, model.get_child("transport"))
-  const title = h("div.title", {}, h("h1", {}, model.title), about)
+  const heading = h("h1"), main = h("main"), footer = h("footer", {}, model.get_child("transport"))
+  const title = h("div.title", {}, heading, about)
   const header = h("header", {}, title, nav, seat, themeButton(model, view))
   const slots = model.get_child("slots").map((el) => ({el, frame: h("section", {hidden: ""})}))
   main.append(...slots.map(({frame}) => frame))
@@ -80,6 +80,7 @@ export function render({model, view}) {
     const link = ({name, href}) => h("button", {role: "link", onclick: () => location.assign(href)}, name)
     nav.replaceChildren(...model.links.map(link), ...viewpoint.tabs.map(tab))
     seat.replaceChildren(h("span.muted", {}, "View as"), viewpointSwitch(model))
+    heading.textContent = model.title
     about.textContent = about.title = viewpoint.about
     header.style.borderColor = viewpoint.colour ?? ""
     footer.hidden = !current.plays
@@ -90,7 +91,7 @@ export function render({model, view}) {
     if (!el.parentNode) frame.append(el)
     if (main.isConnected) view.render_children()
   }
-  model.on(["viewpoint", "page", "links"], show)
+  model.on(["viewpoint", "page", "links", "title", "viewpoints"], show)
   show()
   const aside = model.aside && h("aside", {}, model.get_child("aside"))
   return h("div.frame", {}, header, h("div.middle", {}, main, aside), footer)

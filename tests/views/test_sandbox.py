@@ -124,7 +124,7 @@ def test_space_alone_opens_on_its_run_and_follows_the_file(tmp_path, serve, visi
     text = "duration: 5\nspace: {vessels: {scout: {position: [0, 0, 0], emdar: true}}}\n"
     (file := tmp_path / "void.yaml").write_text(text)
     page = visit(serve(site_of(file).page))
-    expect(page.get_by_role("tab", name="Console")).to_be_visible()
+    expect(page.get_by_role("tab", name="EMDAR")).to_be_visible()
     file.write_text(text + "nmae: Renamed\n")
     expect(page.get_by_role("alert")).to_contain_text("void.yaml:3")
     file.write_text(text + "name: Renamed\n")

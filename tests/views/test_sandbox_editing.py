@@ -7,6 +7,7 @@ from gems_des.analysis import missions
 from gems_des.errors import GemsError
 from gems_des.physics.radio import LINK_STATES
 from gems_des.scenario.bundled import course
+from gems_des.scenario.loader import find_scenario
 from gems_des.views.sandbox import acts, edits
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.scene import Scene
@@ -99,8 +100,14 @@ def test_edits_that_were_never_downloaded_are_kept_in_a_new_file(tmp_path):
     (kept,) = site.keep_edits()
     assert gems_des.load(kept).units["a"].power == 9
     assert file.read_text() == BASE
-    draft.yaml()
+    draft.yaml(is_here=True)
     assert site.keep_edits() == []
+
+
+def test_a_download_finds_its_terrain_from_any_folder(tmp_path):
+    draft = Draft(gems_des.load("cumberland"), find_scenario("cumberland"))
+    (file := tmp_path / "downloaded.yaml").write_text(draft.yaml(is_here=True), "utf-8")
+    assert gems_des.load(file) == draft.scenario
 
 
 def test_the_scene_agrees_with_the_tables_and_hears_across_a_scan():

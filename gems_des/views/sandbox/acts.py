@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gems_des.analysis import missions
+from gems_des.analysis.plan_chain import FLOW
 from gems_des.errors import GemsError
 from gems_des.scenario.fields import UNIT_KINDS
 from gems_des.scenario.model import Scenario
@@ -69,6 +70,11 @@ def adopted(draft: Draft, proposal: Scenario) -> Scenario:
     """A fix or a plan, less its own expectations. In a mission it only places and tunes units."""
     parts = ("units",) if draft.opened.mission else ("units", "traffic", "duration")
     found = edits.differences(draft.scenario, proposal)
+    if (planned := proposal.traffic.get(FLOW)) and FLOW not in draft.scenario.traffic:
+        # A flow that is already drawn, and free to choose its way, finds the relays by itself.
+        ends = planned.source, planned.destination
+        if any(flow.chain == ends and flow.via is None for flow in draft.scenario.traffic.values()):
+            del found["traffic", FLOW]
     return draft.scenario.with_values(
         edits.as_values({at: value for at, value in found.items() if at[0] in parts})
     )

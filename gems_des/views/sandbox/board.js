@@ -107,7 +107,7 @@ class Board extends MapPage {
 
   takeDebriefing(debriefing) {
     this.debriefing = debriefing
-    this.scene.fixes = debriefing?.fixes.map((fix) => ({...fix, when_s: fix.heard_until_s, heard_until_s: 0})) ?? []
+    this.scene.fixes = debriefing?.fixes.map((fix) => ({...fix, heard_until_s: 0})) ?? []
   }
 
   say(text, {isProblem = false, stays = false} = {}) {
@@ -188,7 +188,7 @@ class Board extends MapPage {
 
   drawLegend() {
     const {scene: {units}, shared: {off}, model: {key, run}, about: {mission}} = this
-    const kinds = String([...new Set(units.map(({type, side, site}) => [type, side, Boolean(site)].join()))].sort())
+    const kinds = String([...new Set(units.map(({type, side, site, waypoints}) => [type, side, !site, !waypoints.length].join()))].sort())
     if (this.layers.isStale("legend", kinds, Boolean(mission))) {
       const groups = legend(key, {...run, units, is_side: mission?.is_secret ?? false}, off, this.toggle)
       const isTraffic = (group) => group.querySelector("[name=messages]")

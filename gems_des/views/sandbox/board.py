@@ -125,7 +125,8 @@ class Board(JSComponent):
                     self._simulation.stop()
             case {"do": "download"}:
                 name = re.sub(r"[\W_]+", "-", draft.scenario.name.lower())[:40].strip("-")
-                return {"file": {"name": f"{name or 'scenario'}-edited.yaml", "text": draft.yaml()}}
+                text = draft.yaml(is_here=self._new_path is not None)
+                return {"file": {"name": f"{name or 'scenario'}-edited.yaml", "text": text}}
             case {"do": "save"} if self._new_path and draft.run and not draft.is_secret:
                 draft.run.replay.save(path := self._new_path(draft.scenario.name))
                 return {"news": f"Saved the replay as {path}."}
@@ -180,7 +181,7 @@ class Board(JSComponent):
         draft, task = self._draft, self._draft.opened.mission
         shown = self._shown if draft.allows(self._shown) else draft.scenario
         side = task.side if task and draft.is_secret else None
-        self.spectrum.listen(draft.whole(shown), sensor, side)  # type: ignore[attr-defined]
+        self.spectrum.listen(draft.whole(shown), sensor, side)
 
     async def _run(self, asked: Mapping[str, Any]) -> None:
         """In a thread, so that every browser goes on being served meanwhile."""

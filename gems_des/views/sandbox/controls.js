@@ -11,10 +11,11 @@ function textBox(label, commit, attributes = {}) {
   const onchange = () => ((box.isDirty = false), commit(box.value.trim()))
   const onkeydown = ({key}) => {
     if (key === "Escape") box.value = box.shown
-    if (["Enter", "Escape"].includes(key)) ((box.isDirty = false), box.blur())
+    if (["Enter", "Escape"].includes(key)) box.blur()
   }
   const box = h("input", {type: "text", "aria-label": label, spellcheck: false, onchange, onkeydown, ...attributes})
   box.addEventListener("input", () => (box.isDirty = true))
+  box.addEventListener("blur", () => (box.isDirty = false))
   box.show = (text) => {
     box.shown = text ?? ""
     if (!box.isDirty && box.value !== box.shown) box.value = box.shown

@@ -85,10 +85,10 @@ class Draft:
     def redo(self) -> None:
         self._travel(self.redos, self.undos)
 
-    def yaml(self) -> str:
-        """For a file in the folder of the one that was opened."""
-        self._kept = self.scenario
-        return self.scenario.to_yaml(folder=self.file and self.file.parent)
+    def yaml(self, *, is_here: bool) -> str:
+        """On this computer a terrain file is named in full, so the text works in any folder."""
+        self._kept, file = self.scenario, self.file or Path.cwd()
+        return self.scenario.to_yaml(folder=Path(file.anchor) if is_here else file.parent)
 
     def whole(self, attempt: Scenario) -> Scenario:
         """What is run: with a mission's hidden units, so never for a browser."""

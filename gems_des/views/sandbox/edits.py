@@ -80,7 +80,7 @@ def without(scenario: Scenario, name: str) -> tuple[Scenario, list[str]]:
     for flow_name, flow in scenario.traffic.items():
         if name in (flow.via or ()):
             values[f"traffic.{flow_name}.via"] = [r for r in flow.via or () if r != name] or None
-    data, lost = scenario.to_data(defaults=False), []
+    data, lost = scenario.to_data(defaults=False), list[str]()
     while True:
         try:
             return scenario.with_values(values), lost

@@ -13,7 +13,7 @@ class Inspector {
   draw([a, b]) {
     const {board} = this, {layers, shared: {selection}, about} = board, flow = !a && board.flow(selection[0])
     const limits = a && JSON.stringify(board.limitsOf(a.name))
-    if (layers.isStale("inspector", JSON.stringify(selection), a?.type, Boolean(a?.scan_mhz), limits, Boolean(about.mission))) {
+    if (layers.isStale("inspector", JSON.stringify([selection, flow?.via, flow?.to]), a?.type, Boolean(a?.scan_mhz), limits, Boolean(about.mission))) {
       this.form = new Form()
       board.heading.textContent = b ? `${a.name} and ${b.name}` : (a?.name ?? flow?.name ?? "Scenario")
       board.close.hidden = !selection.length
@@ -46,13 +46,21 @@ class Inspector {
       return form.add(dial(label, units, limits[field], acts), (now) => now[column])
     }
     const pick = (field, label, choices, read, allowed) => form.add(choice(label, choices, setter(field), allowed), read)
-    const where = ({x_km, y_km, ground_m}) => `${figure(x_km)} km east, ${figure(y_km)} km north, at ${figure(ground_m, 0)} m`
+    const what = ({side, ground_m}) => `A ${type} of ${side}, at ${figure(ground_m, 0)} m`
+    const coordinate = (label, index) => {
+      const place = ({x_km, y_km}) => [x_km, y_km], disabled = limits.position ? null : ""
+      const commit = (text) => board.set(name, {position: place(board.unit(name)).with(index, text)})
+      return form.add(textBox(label, commit, {disabled, title: label}), (now) => figure(place(now)[index], 3))
+    }
     const tuneAll = () => board.ask({do: "tune", name})
-    const context = {off: board.shared.off, toggle: board.toggle}
+    const layer = (layer, title) => {
+      return this.live(() => board.shared.off.has(layer), () => [switchFor(layer, board.shared.off, board.toggle, h("h3", {}, title))])
+    }
     return [
-      this.live((now) => now.side + where(now), (now) => [h("p.muted", {}, `A ${type} of ${now.side}, ${where(now)}`)]),
+      this.live(what, (now) => [h("p.muted", {}, what(now))]),
       this.nameBox(name),
       isFree && row("Side", form.add(textBox("Side", setter("side")), ({side}) => side)),
+      row("East, north", coordinate("East", 0), coordinate("North", 1), h("span.unit.muted", {}, "km")),
       pick("active", "State", [[true, "On"], [false, "Off"]], ({active}) => active, limits.active ? undefined : []),
       type === "sensor" ? slide("sensitivity", "sensitivity", "Sensitivity", "") : slide("power", "power", "Power", ""),
       slide("mast", "mast_m", "Mast", "m"),
@@ -65,9 +73,9 @@ class Inspector {
         type === "transceiver" && limits.frequency && h("button", {title: "Give every transceiver of this side its frequency and bandwidth", onclick: tuneAll}, "Tune the net to it"),
         this.deleteButton(name)),
       this.live(() => JSON.stringify(this.partners(name)), () => this.partnerList(name)),
-      this.live(() => board.shared.off.has("rings"), () => [switchFor("rings", board.shared.off, context.toggle, h("h3", {}, "Range rings"))]),
+      layer("rings", "Range rings"),
       this.live((now) => [now.inner_km, now.outer_km].join(), (now) => rings(now)),
-      this.live(() => board.shared.off.has("sight"), () => [switchFor("sight", board.shared.off, context.toggle, h("h3", {}, "Line of sight to a 5 m mast"))]),
+      layer("sight", "Line of sight to a 5 m mast"),
       ramp(key.sight, "Blocked", "All the signal survives"),
     ]
   }

@@ -1,14 +1,16 @@
 // What only the sandbox draws over the map: flows, a mission's areas, and the last run's bearings.
 
 const AREA_COLOUR = "#7fd4ff"
+const JOURNEY = {stroke: "white", "stroke-width": 3, "stroke-linecap": "round", "stroke-dasharray": "0 7"}
 const MOST_FLOWS_DRAWN = 30
 
-function overlayLegend({model: {key}, about, shared: {off}, toggle}) {
+function overlayLegend({model: {key}, about, scene, shared: {off}, toggle}) {
   const area = swatch("ring", {d: "M5 3h18v10H5z", stroke: AREA_COLOUR, "stroke-dasharray": "4 2"})
   return h(
     "div.group", {},
     switchFor("flows", off, toggle, h("h3", {}, "Flows")),
     h("div.row", {}, swatch("line", {d: "M2 11Q12 3 24 9m-6-6l6 6-8 1", stroke: key.message, "stroke-width": 2}), "Sender to addressee"),
+    scene.units.some(({waypoints}) => waypoints.length) && h("div.row", {}, swatch("line", JOURNEY), "Its journey in the run"),
     about.mission && h("div.row", {}, area, "Where it may stand"),
   )
 }
@@ -29,6 +31,7 @@ class Overlay {
     const at = (name) => camera.pixel(board.unit(name).x_km, board.unit(name).y_km)
     const parts = [
       this.area(),
+      ...board.scene.units.filter(({waypoints}) => waypoints.length && !shared.off.has("units")).map((unit) => this.journey(unit)),
       ...(shared.off.has("detections") ? [] : (board.debriefing?.cones ?? [])).map((cone) => this.cone(...cone)),
       ...drawn.flatMap((flow) => this.arrow(at(flow.from), at(flow.to), isChosen(flow), flow.name)),
       ...(flowStart && pointer && board.unit(flowStart) ? this.arrow(at(flowStart), pointer, true) : []),
@@ -53,6 +56,11 @@ class Overlay {
     const [a, b] = corners.map((corner) => camera.pixel(...corner))
     const d = `M-9 -9H9999V9999H-9zM${a.x} ${a.y}H${b.x}V${b.y}H${a.x}z`
     return h("path.area", {d, "fill-rule": "evenodd", fill: `${INK}55`, stroke: AREA_COLOUR, "stroke-width": 2.5, "stroke-dasharray": "9 5"})
+  }
+
+  journey({x_km, y_km, waypoints, loop}) {
+    const points = [[x_km, y_km], ...waypoints].map((place) => this.board.camera.pixel(...place))
+    return h("path", {d: `M${points.map(({x, y}) => `${x} ${y}`).join("L")}${loop ? "z" : ""}`, ...JOURNEY})
   }
 
   cone(x_km, y_km, bearing_deg) {

@@ -39,10 +39,14 @@ class SandboxPage:
         tabs = [*only["tabs"], {"name": WHY.name, "slot": 1, "plays": False}]
         self.shell.param.update(viewpoints=[only | {"tabs": tabs}], slots=[self._board, self._why])
         self.shell.param.watch(lambda *_: self._fill_why(), "page")
-        self._board.on_msg(lambda _: self._retitle())
+        self._board.on_msg(lambda _: self._keep_up())
 
-    def _retitle(self) -> None:
-        self.shell.title = self._draft.scenario.name
+    def _keep_up(self) -> None:
+        """The file, or another browser, may have changed the draft."""
+        scenario, (only,) = self._draft.scenario, self.shell.viewpoints
+        described = only | {"about": scenario.description or ""}
+        self.shell.param.update(title=scenario.name, viewpoints=[described])
+        self._fill_why()
 
     def _ask(self, question: dict[str, str]) -> None:
         self._question, self._answered = question, None

@@ -66,7 +66,8 @@ def _placed(unit: Unit, scenario: Scenario) -> dict[str, Any]:
         | dict(zip(("inner_km", "outer_km"), reaches_km(unit, scenario), strict=True))
         | {"column": column, "row": row, "mast_mm": round(unit.mast_m * 1000)}
         | {"ground_m": float(scenario.grid.elevation_m[row, column])}
-        | {"bandwidth": BANDWIDTHS.index(unit.bandwidth)}
+        | {"bandwidth": BANDWIDTHS.index(unit.bandwidth), "loop": unit.loop}
+        | {"waypoints": [waypoint.position_km for waypoint in unit.waypoints]}
     )
 
 

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 from secrets import token_urlsafe
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 import panel as pn
@@ -24,6 +24,7 @@ from gems_des.views.drill import drill_page
 from gems_des.views.page import notice
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.page import FileWatch, SandboxPage
+from gems_des.views.shell import Shell
 from gems_des.views.what_if import NewPath, forkable_application
 
 COOKIE = "gems_desk"
@@ -107,7 +108,7 @@ class SandboxSite:
         except GemsError:  # Its problems quote lines, which may tell of hidden units.
             raise GemsError(f"{file.name} has a mistake; `gems check` shows it.") from None
 
-    def _replay(self, draft: Draft, links: list[dict[str, str]]) -> Any:
+    def _replay(self, draft: Draft, links: list[dict[str, str]]) -> Shell:
         assert draft.run
         task = draft.opened.mission
         allowed = [Viewpoint("side", task.side)] if task and draft.is_secret else []
@@ -117,9 +118,8 @@ class SandboxSite:
 
     def _without_a_map(self, draft: Draft) -> Viewable:
         """Space, a drill or a crowd is edited in its file. The page is its run, and follows it."""
-        shell: Any
         if draft.opened.mission and draft.opened.mission.drill:
-            shell = drill_page(draft.opened)
+            shell = cast(Shell, drill_page(draft.opened))
             shell.links = [{"name": "Course", "href": _address(next(iter(course())))}]
         else:
             if draft.run is None:

@@ -92,7 +92,7 @@ def debriefing(draft: Draft) -> dict[str, Any] | None:
 def _contacts(run: Run, side: str) -> dict[str, Any]:
     found = SideReplay(run.replay, side).sightings
     latest = last_fixes(found).group_by("emitter", maintain_order=True).last()
-    fixes = latest.select("x_km", "y_km", "frequency_mhz", "type", "heard_until_s", name="emitter")
+    fixes = latest.select("x_km", "y_km", "frequency_mhz", "type", name="emitter")
     faint = found.filter(pl.col("bearing_deg").is_not_null()).select("sensor", "bearing_deg")
     cones = faint.unique(maintain_order=True).head(MOST_CONES).iter_rows()
     return {
