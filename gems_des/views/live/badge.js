@@ -25,8 +25,6 @@ export function render({model, view}) {
   }
   model.on("state", () => show(model.state))
   view.model.document.on_event("connection_lost", lose)
-  // The server may have forgotten this page meanwhile.
-  view.model.document.on_event("client_reconnected", () => location.reload())
   show(model.state)
   return badge
 }

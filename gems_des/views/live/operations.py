@@ -67,7 +67,8 @@ def _setting(field: str, value: object) -> str:
 
 def _typed(field: str, value: Any) -> object:
     if field == "position":
-        return [part.strip() for part in str(value).strip("[]() ").split(",")]
+        text = str(value).strip("[]() ")
+        return [part.strip() for part in text.split("," if "," in text else None)]
     if value == "":
         raise GemsError(f"{field}: type a value")
     return value
