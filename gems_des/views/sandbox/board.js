@@ -175,6 +175,7 @@ class Board extends MapPage {
     // The heatmap, and which links are shown, go with the selection.
     if (String(shared.selection) !== this.told && !this.held) this.ask({do: "look"})
     layers.draw(scene, chosen, shared.off, camera, isLit ? this.sight : null)
+    this.restEmptyLayers()
     this.overlay.draw()
     this.toolbar.draw()
     this.inspector.draw(chosen)
@@ -184,6 +185,14 @@ class Board extends MapPage {
     this.problems.hidden = !about.file_problems.length
     this.problems.textContent = [...about.file_problems, "The map shows the file as it last worked."].join("\n")
     this.el.dataset.time = 0
+  }
+
+  // Bokeh takes time over a layer even if there is nothing in it, and half of them are empty.
+  restEmptyLayers() {
+    const {relief, contours, ...layers} = this.layers.renderers
+    for (const layer of Object.values(layers).flat()) {
+      layer.setv({visible: layer.data_source.get_length() > 0}, {sync: false})
+    }
   }
 
   drawLegend() {

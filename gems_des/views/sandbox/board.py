@@ -208,8 +208,9 @@ class Board(JSComponent):
 def _figure(grid: Terrain) -> figure:
     """All but the ground is on the upper canvas, so that a move need not paint the ground again."""
     plot = map_figure(grid)
-    layers: list[Any] = [*plot.renderers, *plot.select(type=ScaleBar)]
-    for layer in layers:
+    # The heatmap would cover the scale bar, and the axes say as much.
+    plot.center = [part for part in plot.center if not isinstance(part, ScaleBar)]
+    for layer in plot.renderers:
         if layer.name not in ("relief", "contours"):
             layer.level = "overlay"
     # Sightings stay for long here, and would hide what is being edited.
