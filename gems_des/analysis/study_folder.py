@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from secrets import token_hex
 
@@ -186,5 +187,6 @@ def _reading(path: Path, way_out: str = "restore it from a copy") -> Iterator[No
 
 
 def _write(frame: pl.DataFrame, path: Path) -> None:
-    with whole_file(path, force=True) as scratch, scratch.open("wb") as file:
-        frame.write_parquet(file)
+    frame.write_parquet(content := BytesIO())  # Polars would report a full disk as bad Parquet.
+    with whole_file(path, force=True) as scratch:
+        scratch.write_bytes(content.getbuffer())

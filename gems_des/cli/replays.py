@@ -56,11 +56,15 @@ def table(
 
 
 def _write_parquet(pieces: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    from polars.exceptions import ComputeError
     from polars.io.plugins import register_io_source
 
     first = next(pieces)
     source = register_io_source(lambda *_: chain([first], pieces), schema=first.schema)
-    source.sink_parquet(file)
+    try:
+        source.sink_parquet(file)
+    except ComputeError as error:  # How Polars reports a full disk.
+        raise OSError(str(error).rpartition("IO error: ")[2]) from error
 
 
 def verify(replay: ReplayPath, /) -> int:

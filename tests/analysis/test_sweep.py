@@ -295,3 +295,14 @@ def test_a_set_value_may_need_a_varied_one(gems, cases):
     options = "--set low.arrivals=poisson --vary low.every=5,10 --workers 0 -o study"
     assert gems("sweep", cases / "two-chains.yaml", *options.split()).status == 0
     assert gems_des.open_study("study").results["low.every"].to_list() == [5, 10]
+
+
+def test_a_full_disk_is_named(queue, tmp_path, monkeypatch):
+    def full(path, content, write=Path.write_bytes):
+        if bytes(content[:4]) == b"PAR1":
+            raise OSError(28, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(GemsError, match=r"cannot write .*parquet: No space left"):
+        gems_des.sweep(queue, reps=2, path=tmp_path / "study", workers=0)

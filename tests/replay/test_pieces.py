@@ -1,6 +1,9 @@
 """Tables too big to hold come in pieces, and a replay knows when its file has gone."""
 
+import errno
+import io
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -92,3 +95,20 @@ def test_a_snapshot_outlives_its_run(busy, tmp_path):
     (tmp_path / "a.gems").unlink()
     with pytest.raises(GemsError, match="there no longer"):
         early.table("hops")
+
+
+def test_a_full_disk_under_a_table_is_named(gems, busy, tmp_path, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    gems_des.run(busy, "a.gems")
+    opened = Path.open
+    monkeypatch.setattr(
+        Path,
+        "open",
+        lambda path, mode="r", **k: Full() if mode == "wb" else opened(path, mode, **k),
+    )
+    ran = gems("table", "a.gems", "hops", "-o", "a.parquet")
+    assert ran.status == 2 and "cannot write a.parquet" in ran.err and "No space" in ran.err
+    assert [file.name for file in tmp_path.iterdir()] == ["a.gems"]
