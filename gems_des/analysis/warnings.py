@@ -8,7 +8,7 @@ from typing import Any
 from gems_des.analysis.missions import solution_problems, solved, with_hidden
 from gems_des.analysis.missions_view import task_of
 from gems_des.analysis.warnings_traffic import overloads, stranded_flows
-from gems_des.analysis.warnings_units import in_water, off_everyones_frequency
+from gems_des.analysis.warnings_units import in_water, off_everyones_frequency, scattered_sites
 from gems_des.errors import GemsError, Problem
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.scenario.loader import find_scenario, load
@@ -30,7 +30,7 @@ def check(scenario: Scenario | str | os.PathLike[str] | Mapping[str, Any]) -> li
     is_solved = scenario.mission and scenario.mission.solution and not unsolved
     working = _as_won(scenario) if is_solved else scenario
     kinds = stranded_flows, overloads, off_everyones_frequency, in_water, _never_due, _unobserved
-    for find in kinds:
+    for find in (*kinds, scattered_sites):
         found = list(islice(find(working), MOST_OF_A_KIND + 1))
         warnings += found[:MOST_OF_A_KIND]
         for last in found[MOST_OF_A_KIND:]:

@@ -1,5 +1,6 @@
 """Warnings about where units stand and what they are tuned to."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from gems_des.physics.radio import overlap
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
+
+_WIDEST_SITE_KM = 2.0
 
 
 class _Band(NamedTuple):
@@ -27,6 +30,22 @@ class _Band(NamedTuple):
     def __str__(self) -> str:
         upper = f" to {self.high_mhz:g}" if self.high_mhz > self.low_mhz else ""
         return f"{self.low_mhz:g}{upper} MHz"
+
+
+def scattered_sites(scenario: Scenario) -> Iterator[Problem]:
+    """A site hands messages over at once, however far apart its transceivers are."""
+    firsts: dict[tuple[str, str], str] = {}
+    for name, unit in scenario.units.items():
+        if not unit.site:
+            continue
+        first = firsts.setdefault((unit.side, unit.site), name)
+        apart_km = math.dist(unit.position_km, scenario.units[first].position_km)
+        if apart_km > _WIDEST_SITE_KM:
+            yield Problem(
+                f"it shares this site with '{first}', {apart_km:.3g} km away, so messages cross "
+                "that distance in no time and unheard; give it a site of its own, or none",
+                ("units", name, "site"),
+            )
 
 
 def off_everyones_frequency(scenario: Scenario) -> Iterator[Problem]:

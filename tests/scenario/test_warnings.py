@@ -29,6 +29,7 @@ def warnings(values):
         ({"r.frequency": 500}, "'r' lies between them, but is on 500 MHz"),
         ({"a.active": False}, "'a' is switched off"),
         ({"timeline": [{"at": 0, "set": {"r.power": 0}}]}, "at the start, there is no route"),
+        ({"a.site": "camp", "b.site": "camp"}, "shares this site with 'a', 4 km away"),
         ({"f.via": []}, "chain is broken: the link a > b is out_of_range"),
         ({"f.reply": True, "b.power": 1}, "the replies cannot get back"),
         ({"f.ttl": 0.5}, "takes 0.6 s, longer than the `ttl`"),
