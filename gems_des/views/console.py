@@ -11,6 +11,7 @@ from gems_des.physics.emdar import ARRAYS, BANDS
 from gems_des.physics.emdar_records import ORIGINS
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import viewpoints
+from gems_des.scenario.space import Space
 from gems_des.views.console_tables import MISSES, watch
 from gems_des.views.page import Context, Page, notice
 from gems_des.views.plots_emdar import BAND_DOTS, MISS_FILLS
@@ -65,7 +66,8 @@ class Console(JSComponent):
         super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._replay, self._truth = replay, truth
         self._allowed = tuple(observers)  # A browser can set any parameter, but not this.
-        self._is_live, self._history_s = False, 0.0
+        self._is_live = False
+        self._history_s = HISTORIES[1] * (replay.scenario.space or Space()).cycle_s
         self.end_s = replay.end_s
         if is_served:
             self._send(0.0, 0.0)
@@ -82,7 +84,7 @@ class Console(JSComponent):
     def _handle_msg(self, data: Any) -> None:
         match data:
             case [int() | float() as from_s, int() | float() as until_s]:
-                self._history_s = until_s - from_s
+                self._history_s = max(self._history_s, until_s - from_s)
                 self._send(from_s, until_s)
 
     def _send(self, from_s: float, until_s: float) -> None:
