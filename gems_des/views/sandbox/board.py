@@ -4,7 +4,9 @@ import asyncio
 import json
 import re
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from functools import partial
+from threading import Thread
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +20,7 @@ from panel.viewable import Child
 from gems_des.analysis.explaining import Explanation, explain
 from gems_des.analysis.warnings import check
 from gems_des.errors import GemsError
+from gems_des.replay.replay import Replay
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import Simulation
@@ -193,7 +196,7 @@ class Board(JSComponent):
         except GemsError as error:
             self._tell({"problem": _in_words(error)}, asked["id"])
             return
-        running = asyncio.ensure_future(asyncio.to_thread(simulation.run))
+        running = asyncio.wrap_future(_in_background(simulation))
         while (await asyncio.wait([running], timeout=_PROGRESS_EVERY_S))[1]:
             self._tell({"progress": simulation.env.now / attempt.duration_s})
         self._simulation = None
@@ -203,6 +206,20 @@ class Board(JSComponent):
             return {}
 
         self._reply(asked, finish)
+
+
+def _in_background(simulation: Simulation) -> Future[Replay]:
+    """Not in a pool's thread, for which Ctrl+C would have to wait."""
+    result = Future[Replay]()
+
+    def work() -> None:
+        try:
+            result.set_result(simulation.run())
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return result
 
 
 def _figure(grid: Terrain) -> figure:
