@@ -54,6 +54,7 @@ class Exchange:
         self._links_changed = self._is_settling = self._is_starting = False
         self._airings = listening.airings if listening.has_sensors else None
         self._settle = self.settle  # Bound once, not for every hop.
+        self._behind_s = 0.0
         self._made = 0
         self._numbers: dict[str, int] = {}
         self._flow_codes: dict[str, int] = {}
@@ -110,7 +111,7 @@ class Exchange:
                 else:
                     if radio.delay_s != hop_s:  # Hops that end together share a timeout.
                         hop_s = radio.delay_s
-                        woken = Timeout(clock, hop_s).callbacks
+                        woken = Timeout(clock, hop_s + self._behind_s).callbacks
                         woken.append(self._settle)
                     woken.insert(-1, radio.sleepers.pop())
                     radio.place, radio.receiver, radio.start_s = place, receiver, now_s
@@ -126,6 +127,18 @@ class Exchange:
         if not (clock.calm or is_start_phase):
             clock.count_beat()
         return None
+
+    def count_from(self, time_s: float) -> None:
+        """Time the hops that start in this instant from `time_s`, not from the clock's reading."""
+
+        def correct() -> None:
+            self._behind_s = time_s - self.clock.now
+
+        def forget() -> None:
+            self._behind_s = 0.0
+
+        self.clock.defer(Phase.ARRIVALS, correct)
+        self.clock.defer(Phase.CLOSE, forget)
 
     def links_changed(self) -> None:
         self.routing.forget()

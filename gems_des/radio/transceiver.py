@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from simpy.events import Event
 
 from gems_des.clock import Steps
+from gems_des.physics.compiled import INSTANT_S
 from gems_des.physics.radio import LINK_STATES, OK
 from gems_des.radio.message import Message
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 HOP_OUTCOMES = (*LINK_STATES, "retuned", "pending")
 RETUNED, PENDING = len(LINK_STATES), len(LINK_STATES) + 1
+_UNSEEN_S = 2e-11  # Too little to show in a replay's times.
 
 type Place = tuple[int, int, tuple[str, int], Message]
 """A place in a queue: by priority, then the instant of arrival, then name."""
@@ -65,22 +67,14 @@ class Transceiver:
         asleep.callbacks = self.sleepers
         ready, arrivals, close = exchange.ready, exchange.arrivals, exchange.ledger.close
         record, pack = exchange.ledger.hops.append, exchange.ledger.hops.pack
+        streak, since_s = 0, 0.0
         while True:
             yield asleep
             place, receiver, outcome = self.place, self.receiver, self.outcome
             assert place is not None
             message, start_s, hop_s = place[3], self.start_s, self.hop_s
-            record(
-                pack(
-                    message.id,
-                    index,
-                    receiver.index,
-                    start_s,
-                    start_s + hop_s,
-                    self.hop_mhz,
-                    outcome,
-                )
-            )
+            end_s = start_s + hop_s
+            record(pack(message.id, index, receiver.index, start_s, end_s, self.hop_mhz, outcome))
             self.place = None
             if message.flood:
                 exchange.flooding.land(self, message)
@@ -99,6 +93,13 @@ class Transceiver:
                     arrivals.append(message)
             if queue:
                 ready.append(self)
+                # Rounding adds up over hops sent back to back, unless the next one makes up for it.
+                streak += 1
+                behind_s = since_s + streak * self.delay_s - end_s
+                if not -INSTANT_S < behind_s < INSTANT_S:
+                    streak, since_s = 0, end_s
+                elif abs(behind_s) > _UNSEEN_S:
+                    exchange.count_from(end_s + behind_s)
 
     def _fail(self, place: Place) -> None:
         message, outcome, self.outcome = place[3], self.outcome, OK

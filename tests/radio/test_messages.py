@@ -144,3 +144,17 @@ def test_one_link_under_poisson_load_matches_md1(load):
         means = np.array([batch.mean() for batch in np.array_split(values, 30)])
         error = means.std(ddof=1) / 30**0.5
         assert abs(means.mean() - expected) < 4 * error < 0.1 * expected
+
+
+@pytest.mark.parametrize(("start_s", "mhz"), [(0, 3000), (86_400, 2700), (980_000, 1000)])
+def test_thousands_of_hops_back_to_back_do_not_drift(start_s, mhz):
+    units = {name: radio(1 + 0.9 * index, frequency=mhz) for index, name in enumerate("abc")}
+    traffic = {"f": flow("a", "c", via=["b"], start=start_s, every=0.001, count=36_000)}
+    end_s = start_s + 36_000 * 300 // mhz
+    replay = run(units, traffic, duration=end_s)
+    # The last of a's hops ends with the run, as does the one before it at b.
+    assert replay.hops.filter(outcome="ok").group_by("sender").len().sort("sender").rows() == [
+        ("a", 36_000),
+        ("b", 35_999),
+    ]
+    assert replay.messages["finished_s"].max() == approx(end_s, abs=1e-9)
