@@ -23,7 +23,7 @@ class Driver:
 
     def settle(self):
         expect(self.map).to_have_attribute("data-time", "0")
-        idle = "el => el.page.camera.view && !el.page.waiting.size && !el.page.held"
+        idle = "({page: p}) => p.camera.view && !(p.waiting.size || p.held || p.arePanelsDue)"
         self.page.wait_for_function(idle, arg=self.map.element_handle())
 
     def pixel(self, place_km):

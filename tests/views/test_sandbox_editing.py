@@ -145,3 +145,10 @@ def test_each_stored_solution_can_be_entered_with_the_sandboxs_own_acts(name):
         act(draft, "set", name=added, values=defaults | value)
     draft.record(draft.scenario, gems_des.run(draft.whole(draft.scenario)))
     assert draft.is_won
+
+
+def test_the_command_refuses_what_it_cannot_open(gems, tmp_path):
+    (tmp_path / "bad.yaml").write_text(BASE.replace("[4, 7]", "[40, 7]"))
+    for arguments, words in ((("bad.yaml",), "off the map"), (("--side", "red"), "--side needs")):
+        ran = gems("view", *arguments, "--no-browser")
+        assert (ran.status, words in " ".join(ran.err.split())) == (2, True)

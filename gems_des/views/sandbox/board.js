@@ -71,6 +71,7 @@ class Board extends MapPage {
   receive(id, reply) {
     const {scene, about, debriefing, sight, select, news, problem, progress} = reply
     if (reply.reload) return location.reload()
+    this.isMoving = Boolean(this.held)
     if (id === this.dropId) this.held = null
     if (about) this.about = about
     if (debriefing !== undefined) this.takeDebriefing(debriefing)
@@ -80,6 +81,7 @@ class Board extends MapPage {
     if (problem || news) this.say(problem ?? news, {isProblem: Boolean(problem)})
     if (progress !== undefined) this.toolbar.showProgress(progress)
     if (scene) this.redraw()
+    this.isMoving = false
     this.waiting.get(id)?.(reply)
     this.waiting.delete(id)
   }
@@ -177,6 +179,13 @@ class Board extends MapPage {
     layers.draw(scene, chosen, shared.off, camera, isLit ? this.sight : null)
     this.restEmptyLayers()
     this.overlay.draw()
+    if (!this.isMoving) return this.drawPanels(chosen)
+    // While a unit moves, the map is painted first and the panels follow it.
+    this.arePanelsDue ||= requestAnimationFrame(() => setTimeout(() => ((this.arePanelsDue = false), this.redraw())))
+  }
+
+  drawPanels(chosen) {
+    const {about} = this
     this.toolbar.draw()
     this.inspector.draw(chosen)
     this.briefing.draw()
