@@ -25,9 +25,9 @@ from gems_des.replay.replay import Replay
 from gems_des.replay.state import GroundState
 from gems_des.scenario.builder import build
 from gems_des.views.application import Application, Showing
+from gems_des.views.ground.terrain_plot import EAST, NORTH, terrain_plot
 from gems_des.views.server import Routes, listen
 from gems_des.views.style import LINK_STROKES, MESSAGE_COLOUR
-from gems_des.views.terrain_plot import EAST, NORTH, terrain_plot
 
 _SEEKS = 15
 _HELPERS = """

@@ -3,9 +3,9 @@
 import sys
 
 from gems_des import open_replay
-from gems_des.views.analysis_page import ANALYSIS
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare_page import or_notice
+from gems_des.views.compare.page import or_notice
+from gems_des.views.results.page import ANALYSIS
 
 
 def page(file: str) -> object:

@@ -4,8 +4,8 @@ import sys
 
 from gems_des import open_replay
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare_page import or_notice
-from gems_des.views.console import CONSOLE
+from gems_des.views.compare.page import or_notice
+from gems_des.views.emdar.console import CONSOLE
 
 
 def page(file: str) -> object:

@@ -4,8 +4,8 @@ import sys
 
 from gems_des import open_replay
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare_page import or_notice
-from gems_des.views.map_page import MAP
+from gems_des.views.compare.page import or_notice
+from gems_des.views.ground.page import MAP
 
 
 def page(file: str) -> object:

@@ -5,7 +5,7 @@ import sys
 import panel as pn
 
 from gems_des.scenario.loader import find_scenario, load
-from gems_des.views.compare_page import or_notice
+from gems_des.views.compare.page import or_notice
 from gems_des.views.sandbox.site import SandboxSite
 
 

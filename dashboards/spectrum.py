@@ -4,7 +4,7 @@ import sys
 
 from gems_des import open_replay
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare_page import or_notice
+from gems_des.views.compare.page import or_notice
 from gems_des.views.spectrum import SPECTRUM
 
 

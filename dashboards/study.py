@@ -2,8 +2,8 @@
 
 import sys
 
-from gems_des.views.compare_page import or_notice
-from gems_des.views.study_site import StudySite
+from gems_des.views.compare.page import or_notice
+from gems_des.views.study.site import StudySite
 
 usage = "Name a study: panel serve dashboards/study.py --args FOLDER"
 page = or_notice(sys.argv[1:], 1, usage, lambda folder: StudySite(folder).page())

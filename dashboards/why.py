@@ -8,8 +8,8 @@ from gems_des import Replay, run
 from gems_des.cli.options import load_subject
 from gems_des.replay.viewpoint import TRUTH
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare_page import or_notice
-from gems_des.views.why_page import WHY
+from gems_des.views.compare.page import or_notice
+from gems_des.views.why.page import WHY
 
 
 def why(name: str) -> Viewable:

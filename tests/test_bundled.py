@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import gems_des
-from gems_des.analysis.missions import solved, with_hidden
+from gems_des.analysis.course.missions import solved, with_hidden
 from gems_des.scenario.bundled import bundled_scenarios
 
 pytestmark = pytest.mark.parametrize("name", bundled_scenarios())

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from gems_des.analysis.sweep_values import value_text
+from gems_des.analysis.studies.values import value_text
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.replay import Replay
 from gems_des.replay.tables import TABLES

@@ -47,7 +47,7 @@ def check(
     strict: Annotated[bool, Parameter(help="Exit with status 1 if there is a warning.")] = False,
 ) -> int:
     """List every error, and warn of what cannot work as meant, without running."""
-    from gems_des.analysis import warnings
+    from gems_des.analysis.checks import warnings
     from gems_des.cli.output import announce_compiling, report, say, warn
     from gems_des.scenario.loader import load
 

@@ -8,8 +8,8 @@ from gems_des.cli.options import Format, Sets, SubjectName, load_subject, second
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
-    from gems_des.analysis.explaining import Explanation
-    from gems_des.analysis.story import Story
+    from gems_des.analysis.explanations.explaining import Explanation
+    from gems_des.analysis.explanations.story import Story
 
 _MOST_IDLE_JAMMERS = 8
 _STYLES = dict.fromkeys(("ok", "delivered", "none", "hop", "handover"), "green") | dict.fromkeys(
@@ -32,9 +32,9 @@ def explain(
     format: Format = "table",
 ) -> None:
     """Say why a link, a detection or a message is as it is, and what would change it."""
-    from gems_des.analysis import explaining
-    from gems_des.analysis.planning import parsed
-    from gems_des.analysis.story import story
+    from gems_des.analysis.explanations import explaining
+    from gems_des.analysis.explanations.story import story
+    from gems_des.analysis.plans.planning import parsed
     from gems_des.cli.output import announce_compiling, show
     from gems_des.replay.replay import Replay
     from gems_des.scenario.quantities import COUNT
@@ -57,7 +57,7 @@ def explain(
 
 
 def print_explanation(found: Explanation) -> None:
-    from gems_des.analysis.explain_terms import number
+    from gems_des.analysis.explanations.terms import number
     from gems_des.cli.explain_layout import columns, headline, paragraph, section
 
     headline(found.title, found.state, _STYLES.get(found.state, "red"))
@@ -84,7 +84,7 @@ def print_explanation(found: Explanation) -> None:
 
 
 def _print_fixes(found: Explanation) -> None:
-    from gems_des.analysis.explain_terms import number
+    from gems_des.analysis.explanations.terms import number
     from gems_des.cli.explain_layout import paragraph, section
 
     section(f"To {found.goal}" + (" (each was tried in a run)" if found.fixes else ""))
@@ -99,7 +99,7 @@ def _print_fixes(found: Explanation) -> None:
 
 
 def _print_story(told: Story) -> None:
-    from gems_des.analysis.explain_terms import number
+    from gems_des.analysis.explanations.terms import number
     from gems_des.cli.explain_layout import columns, headline, paragraph, section
     from gems_des.cli.output import plain
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
-from gems_des.analysis.explain_terms import number
-from gems_des.analysis.plan_chain import FLOW, Confirmation, Hop, Loss, Plan
-from gems_des.analysis.plan_threats import hearing_text
-from gems_des.analysis.planning import Plans, summary
+from gems_des.analysis.explanations.terms import number
+from gems_des.analysis.plans.chain import FLOW, Confirmation, Hop, Loss, Plan
+from gems_des.analysis.plans.planning import Plans, summary
+from gems_des.analysis.plans.threats import hearing_text
 from gems_des.cli.explain_layout import columns, headline, paragraph, section
 from gems_des.cli.output import note, show
 

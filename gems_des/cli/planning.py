@@ -18,7 +18,7 @@ from gems_des.cli.options import (
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
-    from gems_des.analysis.plan_chain import Confirmation, Plan
+    from gems_des.analysis.plans.chain import Confirmation, Plan
 
 _LIMITS = Group("Limits", sort_key=1)
 
@@ -58,7 +58,7 @@ def plan(
 
     Prints the plans that trade off latency, relays and exposure. Exits with 1 if there is none.
     """
-    from gems_des.analysis import planning
+    from gems_des.analysis.plans import planning
     from gems_des.cli import plan_report
     from gems_des.cli.output import console
 

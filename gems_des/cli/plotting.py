@@ -27,7 +27,7 @@ def plot(
     from gems_des.cli.output import say
     from gems_des.replay.replay import Replay
     from gems_des.simulation import run
-    from gems_des.views.pictures import save_plot
+    from gems_des.views.charts.pictures import save_plot
 
     subject = load_subject(replay)
     recorded = subject if isinstance(subject, Replay) else run(subject)

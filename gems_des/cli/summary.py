@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 from rich.text import Text
 
-from gems_des.analysis.jamming import jammed_links, jammers_at
+from gems_des.analysis.aggregates.jamming import jammed_links, jammers_at
 from gems_des.analysis.verifying import Difference
 from gems_des.cli.output import cell, grid, note, plain, say, show, warn
 from gems_des.cli.space_summary import space_sections

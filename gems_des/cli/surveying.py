@@ -70,7 +70,7 @@ def heatmap(
         with whole_file(output, force=force) as scratch:
             write_grid(settings.grid, survival, scratch, suffix)
     else:
-        from gems_des.views.pictures import save_heatmap
+        from gems_des.views.charts.pictures import save_heatmap
 
         save_heatmap(settings, unit, survival, output, force=force)
     clear, blocked = (survival == 1).mean(), (survival == 0).mean()

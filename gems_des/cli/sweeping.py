@@ -22,7 +22,7 @@ from gems_des.cli.running import Output, conclude, new_replay_path, run_with_pro
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
-    from gems_des.analysis.study import Study
+    from gems_des.analysis.studies.study import Study
 
 _MOST_METRICS_SHOWN = 8
 _MOST_ROWS_SHOWN = 60
@@ -53,9 +53,9 @@ def sweep(
 
     Ctrl-C keeps the runs so far; the same command then runs only what is missing.
     """
-    from gems_des.analysis import sweeping
-    from gems_des.analysis.statistics import checked_confidence
-    from gems_des.analysis.sweep_values import parse_values, value_text
+    from gems_des.analysis.studies import sweeping
+    from gems_des.analysis.studies.statistics import checked_confidence
+    from gems_des.analysis.studies.values import parse_values, value_text
     from gems_des.cli.output import note, show
 
     axes = assignments(vary, "--vary")
@@ -93,7 +93,7 @@ def rerun(
     force: Force = False,
 ) -> int:
     """Turn one row of a study into a replay."""
-    from gems_des.analysis.study import open_study
+    from gems_des.analysis.studies.study import open_study
     from gems_des.cli.output import announce_compiling
     from gems_des.simulation import Simulation
 
@@ -158,8 +158,8 @@ def _print_study(study: Study, metrics: Sequence[str], confidence: float, baseli
 
 
 def _print_metric(study: Study, name: str, rows: list[dict[str, Any]]) -> None:
-    from gems_des.analysis.study import MET, estimate_text
-    from gems_des.analysis.sweep_values import value_text
+    from gems_des.analysis.studies.study import MET, estimate_text
+    from gems_des.analysis.studies.values import value_text
     from gems_des.cli.output import say
     from gems_des.cli.summary import section
 

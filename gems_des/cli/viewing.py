@@ -75,7 +75,7 @@ def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, R
     from gems_des.replay.replay import Replay
     from gems_des.simulation import run
     from gems_des.views.application import Showing
-    from gems_des.views.what_if import forkable_application
+    from gems_des.views.compare.what_if import forkable_application
 
     found = load_subject(subject)
     if not isinstance(found, Replay) and side is None:
@@ -112,7 +112,7 @@ def _sandbox_routes(
 
 
 def _means_folder(subject: str) -> bool:
-    from gems_des.analysis.study_folder import is_study
+    from gems_des.analysis.studies.folder import is_study
     from gems_des.scenario.bundled import bundled_scenarios
 
     return is_study(subject) if subject in bundled_scenarios() else Path(subject).is_dir()
@@ -123,8 +123,8 @@ def _study_routes(
 ) -> tuple[str, Routes]:
     """The title and the pages of a study, or of two replays side by side."""
     from gems_des.analysis.comparing import compare
-    from gems_des.views.compare_page import compare_application
-    from gems_des.views.study_site import StudySite
+    from gems_des.views.compare.page import compare_application
+    from gems_des.views.study.site import StudySite
 
     if side is not None:
         raise GemsError("a study or a comparison shows the whole truth; --side needs one replay")

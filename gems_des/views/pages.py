@@ -1,10 +1,10 @@
 """The application's pages, in the order of their tabs."""
 
-from gems_des.views.analysis_page import ANALYSIS
-from gems_des.views.console import CONSOLE
-from gems_des.views.map_page import MAP
+from gems_des.views.emdar.console import CONSOLE
+from gems_des.views.ground.page import MAP
 from gems_des.views.page import Page
+from gems_des.views.results.page import ANALYSIS
 from gems_des.views.spectrum import SPECTRUM
-from gems_des.views.why_page import WHY
+from gems_des.views.why.page import WHY
 
 PAGES: list[Page] = [MAP, CONSOLE, SPECTRUM, ANALYSIS, WHY]

@@ -3,10 +3,10 @@
 The playhead lives in the browser, so a page plays with no server. To be driven by it:
 
     class Console(JSComponent):
-        _esm = script("console.js")
+        _esm = script("emdar/console.js")
         _stylesheets = [SHEET]
 
-    // console.js, which may use everything in playhead.js
+    // emdar/console.js, which may use everything in playhead.js
     export function render({model, view}) {
       const playhead = follow(view, (time_s) => ..., (time_s, direction) => ...)
       // playhead.seek(12.5) moves it

@@ -10,9 +10,13 @@ from scipy import stats
 
 import gems_des
 from gems_des import GemsError
-from gems_des.analysis import sweep_worker
-from gems_des.analysis.statistics import mean_intervals, share_change_intervals, share_intervals
-from gems_des.analysis.sweep_values import parse_values
+from gems_des.analysis.studies import worker as sweep_worker
+from gems_des.analysis.studies.statistics import (
+    mean_intervals,
+    share_change_intervals,
+    share_intervals,
+)
+from gems_des.analysis.studies.values import parse_values
 from gems_des.scenario.ground import TerrainSettings
 
 QUEUE = """

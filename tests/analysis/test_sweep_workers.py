@@ -15,7 +15,8 @@ from polars.testing import assert_frame_equal
 
 import gems_des
 from gems_des import GemsError
-from gems_des.analysis import sweep_cluster, sweep_local
+from gems_des.analysis.studies import cluster as sweep_cluster
+from gems_des.analysis.studies import local as sweep_local
 
 VARY, REPS = {"command.power": [7, 9]}, 12
 

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import pytest
 
 import gems_des
-from gems_des.analysis.missions import (
+from gems_des.analysis.course.missions import (
     hidden_units,
     limit_problems,
     objectives,

@@ -5,7 +5,7 @@ import pytest
 
 import gems_des
 from gems_des import GemsError
-from gems_des.analysis.drill import Mark, checked_marks, score
+from gems_des.analysis.course.drill import Mark, checked_marks, score
 
 VESSELS = ("freighter", "stalker", "courier")
 

@@ -4,7 +4,7 @@ import pytest
 
 import gems_des
 from gems_des import GemsError
-from gems_des.analysis.missions import (
+from gems_des.analysis.course.missions import (
     limit_problems,
     limits_of,
     new_unit,

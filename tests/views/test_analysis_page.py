@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import gems_des
-from gems_des.views import analysis_page_tables
-from gems_des.views.analysis_page import ANALYSIS
+from gems_des.views.results import tables as analysis_page_tables
+from gems_des.views.results.page import ANALYSIS
 
 MARKUP = "<img src=//a.invalid onerror>$$x$$"
 FORMULA = "+SUM(1,2)"

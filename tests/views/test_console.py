@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 
 import gems_des
 from gems_des.replay.viewpoint import seen_from, viewpoint_named
-from gems_des.views import console
 from gems_des.views.application import Application, Showing
-from gems_des.views.console import CONSOLE, Console
-from gems_des.views.console_tables import watch
+from gems_des.views.emdar import console
+from gems_des.views.emdar.console import CONSOLE, Console
+from gems_des.views.emdar.tables import watch
 from gems_des.views.page import Page
 
 RAIDER = "<i>raider</i>"

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import gems_des
 from gems_des.replay import state
-from gems_des.views.map_page import MAP
+from gems_des.views.ground.page import MAP
 
 MARKUP = "<img><b>$$x$$ {0} ![a](//x.invalid/a)"
 

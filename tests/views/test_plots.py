@@ -9,10 +9,10 @@ import pytest
 from matplotlib.image import imread
 
 import gems_des
-from gems_des.analysis.accuracy import blip_errors
-from gems_des.views.plots import CHARTS, chart_of
-from gems_des.views.plots_latency import MOST_DOTS
-from gems_des.views.plots_marks import NothingToPlot
+from gems_des.analysis.aggregates.accuracy import blip_errors
+from gems_des.views.charts.latency import MOST_DOTS
+from gems_des.views.charts.marks import NothingToPlot
+from gems_des.views.charts.plots import CHARTS, chart_of
 
 AWKWARD = "$x^$ {y} <b>$$z$$"
 

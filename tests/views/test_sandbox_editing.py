@@ -3,7 +3,7 @@
 import pytest
 
 import gems_des
-from gems_des.analysis import missions
+from gems_des.analysis.course import missions
 from gems_des.errors import GemsError
 from gems_des.physics.radio import LINK_STATES
 from gems_des.scenario.bundled import course

@@ -8,15 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 import gems_des
-from gems_des.analysis import sweep_worker
+from gems_des.analysis.studies import worker as sweep_worker
 from gems_des.cli import viewing
 from gems_des.replay.viewpoint import viewpoint_named
 from gems_des.scenario.document import parse_value
 from gems_des.views.application import Showing
-from gems_des.views.compare_page import SideBySide
-from gems_des.views.study_page import StudyBoard
-from gems_des.views.study_site import StudySite
-from gems_des.views.what_if import Form, _fields, _kinds, forkable_application
+from gems_des.views.compare.page import SideBySide
+from gems_des.views.compare.what_if import Form, _fields, _kinds, forkable_application
+from gems_des.views.study.page import StudyBoard
+from gems_des.views.study.site import StudySite
 
 PLAYHEAD = "Bokeh.documents[0].gemsPlayhead"
 FLOW = "<b>$$f$$ {x}"

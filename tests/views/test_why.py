@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 import gems_des
 from gems_des.replay.viewpoint import viewpoints
-from gems_des.views.explain_panel import ExplanationPanel
-from gems_des.views.plan_panel import PlansPanel
-from gems_des.views.why_page import WHY
+from gems_des.views.why.explain_panel import ExplanationPanel
+from gems_des.views.why.page import WHY
+from gems_des.views.why.plan_panel import PlansPanel
 
 
 @pytest.fixture(scope="module")

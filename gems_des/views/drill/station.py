@@ -7,17 +7,17 @@ import param
 from panel.custom import JSComponent
 from panel.viewable import Viewable
 
-from gems_des.analysis.drill import checked_marks, drill_of, score
-from gems_des.analysis.missions_view import task_of
+from gems_des.analysis.course.drill import checked_marks, drill_of, score
+from gems_des.analysis.course.student_view import task_of
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import Viewpoint
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import run
 from gems_des.views.application import Application, Showing
-from gems_des.views.console import Console
+from gems_des.views.charts.emdar import BAND_DOTS
+from gems_des.views.emdar.console import Console
 from gems_des.views.page import Context, Page
-from gems_des.views.plots_emdar import BAND_DOTS
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
 

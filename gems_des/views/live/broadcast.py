@@ -12,8 +12,8 @@ from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import Viewpoint, seen_from
 from gems_des.scenario.model import Scenario
 from gems_des.simulation.exercise import Exercise
-from gems_des.views.console import HISTORIES
-from gems_des.views.map_feed import MapFeed
+from gems_des.views.emdar.console import HISTORIES
+from gems_des.views.ground.feed import MapFeed
 
 TICK_S = 0.5
 MOST_MOMENTS = 200

@@ -6,9 +6,9 @@ from panel.viewable import Viewable
 
 from gems_des.replay.viewpoint import Viewpoint
 from gems_des.views.application import Application, Showing
+from gems_des.views.compare.what_if import NewPath, forkable_application
 from gems_des.views.live.audience import Audience
 from gems_des.views.live.bar import Badge, Lectern
-from gems_des.views.what_if import NewPath, forkable_application
 
 _LEAD_S = 1.5
 """Of wall time. With no word from the instructor for this long, the class stands still."""

@@ -11,17 +11,17 @@ from panel.viewable import Viewable
 from gems_des.replay.viewpoint import Viewpoint
 from gems_des.simulation.exercise import Exercise
 from gems_des.views.application import Application, Showing
-from gems_des.views.console import CONSOLE, Console
+from gems_des.views.compare.what_if import NewPath
+from gems_des.views.emdar.console import CONSOLE, Console
+from gems_des.views.ground.page import MAP, SCRIPTS, ReplayMap
 from gems_des.views.live.audience import Audience
 from gems_des.views.live.bar import Badge, Lectern
 from gems_des.views.live.broadcast import Broadcast, View
 from gems_des.views.live.following import Classroom
 from gems_des.views.live.operations import Desk, Operations
-from gems_des.views.map_page import MAP, SCRIPTS, ReplayMap
 from gems_des.views.page import Context
 from gems_des.views.style import asset
 from gems_des.views.transport import script
-from gems_des.views.what_if import NewPath
 
 
 class LiveSite:

@@ -12,7 +12,7 @@ from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import value_at
 from gems_des.scenario.space import Space
 from gems_des.scenario.units import Unit
-from gems_des.views.plots_emdar import BAND_DOTS
+from gems_des.views.charts.emdar import BAND_DOTS
 from gems_des.views.style import UNIT_MARKERS, side_colours
 
 type Thing = dict[str, Any]

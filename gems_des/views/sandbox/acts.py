@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gems_des.analysis import missions
-from gems_des.analysis.plan_chain import FLOW
+from gems_des.analysis.course import missions
+from gems_des.analysis.plans.chain import FLOW
 from gems_des.errors import GemsError
 from gems_des.scenario.fields import UNIT_KINDS
 from gems_des.scenario.model import Scenario

@@ -17,24 +17,24 @@ from bokeh.plotting import figure
 from panel.custom import JSComponent
 from panel.viewable import Child
 
-from gems_des.analysis.explaining import Explanation, explain
-from gems_des.analysis.warnings import check
+from gems_des.analysis.checks.warnings import check
+from gems_des.analysis.explanations.explaining import Explanation, explain
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.scenario.changes import changed
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import Simulation
 from gems_des.terrain.grid import Terrain
-from gems_des.views.map_feed import GroundFeed
-from gems_des.views.map_figure import map_figure
-from gems_des.views.map_page import KEY, SCRIPTS, ground_facts
+from gems_des.views.compare.what_if import NewPath
+from gems_des.views.ground.feed import GroundFeed
+from gems_des.views.ground.figure import map_figure
+from gems_des.views.ground.page import KEY, SCRIPTS, ground_facts
 from gems_des.views.sandbox import acts, telling
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.scene import Scene
 from gems_des.views.spectrum import SpectrumPanel
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
-from gems_des.views.what_if import NewPath
 
 type Reply = dict[str, Any]
 
@@ -54,7 +54,7 @@ class Board(JSComponent):
     selection = param.List(doc="A unit, a flow, or the two ends of a link or a detection.")
 
     _esm = script(*SCRIPTS, *(f"sandbox/{name}.js" for name in _OWN_SCRIPTS))
-    _stylesheets: ClassVar = [SHEET, asset("map.css"), asset("sandbox/board.css")]
+    _stylesheets: ClassVar = [SHEET, asset("ground/map.css"), asset("sandbox/board.css")]
 
     def __init__(
         self,

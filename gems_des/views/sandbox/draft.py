@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gems_des.analysis import missions
+from gems_des.analysis.course import missions
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.scenario.loader import load, source_files

@@ -10,15 +10,15 @@ from gems_des.errors import GemsError
 from gems_des.replay.viewpoint import TRUTH
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import Simulation
-from gems_des.views.compare_page import lone_page
+from gems_des.views.compare.page import lone_page
+from gems_des.views.compare.what_if import NewPath
 from gems_des.views.page import Context, notice
 from gems_des.views.sandbox.board import Board
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
-from gems_des.views.what_if import NewPath
-from gems_des.views.why_card import MarkupCard, tag
-from gems_des.views.why_page import WHY, Why
+from gems_des.views.why.card import MarkupCard, tag
+from gems_des.views.why.page import WHY, Why
 
 SANDBOX = "Sandbox"
 _NO_PAIR = "Add two transceivers of one side, or a sensor and an emitter, and then ask why."

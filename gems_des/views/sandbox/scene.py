@@ -14,8 +14,8 @@ from gems_des.replay.state import BANDWIDTHS
 from gems_des.replay.state_sightings import SECTOR_DEG
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
-from gems_des.views.map_feed import reaches_km
-from gems_des.views.map_page import described
+from gems_des.views.ground.feed import reaches_km
+from gems_des.views.ground.page import described
 from gems_des.views.style import side_colours
 
 SMALL_NET = 6

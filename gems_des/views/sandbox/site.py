@@ -19,13 +19,13 @@ from gems_des.scenario.local_files import local_file
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import run
 from gems_des.views.application import Showing
-from gems_des.views.compare_page import lone_page
+from gems_des.views.compare.page import lone_page
+from gems_des.views.compare.what_if import NewPath, forkable_application
 from gems_des.views.drill import drill_page
 from gems_des.views.page import notice
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.page import FileWatch, SandboxPage
 from gems_des.views.shell import Shell
-from gems_des.views.what_if import NewPath, forkable_application
 
 COOKIE = "gems_desk"
 MOST_DESKS = 500

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from gems_des.analysis import missions
-from gems_des.analysis.explaining import Explanation
-from gems_des.analysis.sweep_values import value_text
+from gems_des.analysis.course import missions
+from gems_des.analysis.explanations.explaining import Explanation
+from gems_des.analysis.studies.values import value_text
 from gems_des.physics.radio import UNIT_TYPES
 from gems_des.replay.state import BANDWIDTHS
 from gems_des.replay.state_sightings import last_fixes

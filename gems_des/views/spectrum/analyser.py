@@ -26,7 +26,7 @@ WINDOW_SPELLS = 100_000
 """About how many spells a server sends at once, and an exported page holds in all."""
 EXPORTED_SENSORS = 24
 
-_SCRIPTS = ("console_watch.js", "spectrum/plots.js", "spectrum/analyser.js")
+_SCRIPTS = ("emdar/watch.js", "spectrum/plots.js", "spectrum/analyser.js")
 
 
 class _Analyser(JSComponent):

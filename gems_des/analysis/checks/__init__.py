@@ -1,0 +1,1 @@
+"""Warnings about a scenario that is valid, but cannot do what its author meant."""

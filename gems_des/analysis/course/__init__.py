@@ -1,0 +1,1 @@
+"""The rules of missions and of the EMDAR drill."""

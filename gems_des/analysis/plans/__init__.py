@@ -1,0 +1,1 @@
+"""Where to put relays, and at what frequency and power."""

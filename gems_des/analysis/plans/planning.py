@@ -1,0 +1,293 @@
+"""Plans for a chain of relays: those that trade off latency, relays and exposure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+import polars as pl
+
+from gems_des.analysis.plans.chain import FLOW, Plan, plan_of
+from gems_des.analysis.plans.search import Chain, Request, Search
+from gems_des.analysis.plans.threats import Moment, Threats, hearing_text
+from gems_des.errors import GemsError
+from gems_des.physics.compiled import INSTANT_S
+from gems_des.physics.radio import hop_time_s
+from gems_des.replay.subjects import SubjectLike
+from gems_des.scenario.model import Scenario
+from gems_des.scenario.quantities import COUNT, FREQUENCY, NUMBER, TIME, Quantity
+from gems_des.scenario.relations import side_problems
+from gems_des.scenario.units import MAST
+
+MOST_RELAYS = 40
+MARGIN = NUMBER.within(0, 1e6)
+_POWER = NUMBER.within(0, 10)
+
+type Typed = float | str
+"""A number, or text such as `2 s` or `2.4 GHz`."""
+
+
+def plan(
+    subject: SubjectLike,
+    source: str,
+    destination: str,
+    *,
+    margin: Typed = 0.1,
+    max_latency: Typed | None = None,
+    max_relays: int | str = 12,
+    max_heard: int | str | None = None,
+    frequency: Typed | None = None,
+    min_frequency: Typed | None = None,
+    max_frequency: Typed | None = None,
+    power: Typed | None = None,
+    mast: Typed | None = None,
+    count_faint: bool = False,
+    at_s: Typed = 0.0,
+) -> Plans:
+    """Place relays between two transceivers, and choose the frequency and each sender's power.
+
+    Every hop keeps more than `margin`. `power` is the most that any sender may use and `mast` is
+    the relays'; both default to the source's. `max_heard` limits the senders that another side's
+    sensor would confirm, or with `count_faint` hear at all.
+    """
+    moment = Moment.of(subject, at_s)
+    scenario = moment.settings
+    source, destination = link_ends(scenario, source, destination)
+    sender = scenario.units[source]
+    if sender.site and sender.site == scenario.units[destination].site:
+        raise GemsError(f"'{source}' and '{destination}' share a site, and need no link")
+    if (kind := scenario.context.kinds.get(FLOW, "flow")) != "flow":
+        raise GemsError(f"a plan's flow is named '{FLOW}'; rename the {kind} that has that name")
+    if frequency is not None:
+        if (min_frequency, max_frequency) != (None, None):
+            raise GemsError("give one frequency or a range of them, not both")
+        min_frequency = max_frequency = parsed("frequency", FREQUENCY, frequency)
+    low_mhz = parsed("min frequency", FREQUENCY, min_frequency, FREQUENCY.low)
+    high_mhz = parsed("max frequency", FREQUENCY, max_frequency, FREQUENCY.high)
+    if low_mhz > high_mhz:
+        raise GemsError(f"the min frequency, {low_mhz:g} MHz, is above the max, {high_mhz:g} MHz")
+    request = Request(
+        moment,
+        source,
+        destination,
+        margin=parsed("margin", MARGIN, margin),
+        power=parsed("power", _POWER, power, sender.power),
+        mast_m=parsed("mast", MAST, mast, sender.mast_m),
+        min_frequency_mhz=low_mhz,
+        max_frequency_mhz=high_mhz,
+        max_relays=int(parsed("max relays", COUNT.within(0, MOST_RELAYS), max_relays)),
+        max_heard=None if max_heard is None else int(parsed("max heard", COUNT, max_heard)),
+        max_latency_s=None if max_latency is None else parsed("max latency", TIME, max_latency),
+        count_faint=count_faint,
+    )
+    return Plans(request)
+
+
+def parsed(name: str, quantity: Quantity, value: object, default: float | None = None) -> float:
+    try:
+        return float(quantity.parse(default if value is None else value))
+    except ValueError as error:
+        raise GemsError(f"{name}: {error}") from None
+
+
+def link_ends(scenario: Scenario, sender: str, receiver: str) -> tuple[str, str]:
+    """The names, if a link can join them."""
+    ends = scenario.named(sender, "transceiver"), scenario.named(receiver, "transceiver")
+    if ends[0] == ends[1]:
+        raise GemsError(f"'{sender}' is at both ends; name two different transceivers")
+    if problems := list(side_problems(scenario, ends, ())):
+        raise GemsError(*problems)
+    return ends
+
+
+class Plans(Sequence[Plan]):
+    """The plans that no other beats on latency, relays and exposure at once, the fastest first."""
+
+    def __init__(self, request: Request, chains: list[Chain] | None = None) -> None:
+        """`chains` are those of an earlier search that differed only in its limit on latency."""
+        self.request = request
+        search = Search(request)
+        if chains is None:
+            chains = [] if self._switched_off else search.chains()
+        self._chains = chains
+        found = [plan for chain in self._chains if (plan := plan_of(search, chain))]
+        self._plans: list[Plan] = []
+        for plan in sorted(found, key=lambda p: (p.latency_s, p.relays, p.heard, len(p.hearing))):
+            is_beaten = any(p.relays <= plan.relays and p.heard <= plan.heard for p in self._plans)
+            if not is_beaten and self._allows(plan):
+                self._plans.append(plan)
+
+    @overload
+    def __getitem__(self, index: int) -> Plan: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Plan]: ...
+    def __getitem__(self, index: int | slice) -> Plan | Sequence[Plan]:
+        return self._plans[index]
+
+    def __len__(self) -> int:
+        return len(self._plans)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} plans from {self.request.source!r} to {self.request.destination!r}>"
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """A row for each plan, numbered from 1. `power` is that of its strongest sender."""
+        rows = [
+            (
+                *(number, plan.latency_s, plan.relays, plan.heard, plan.frequency_mhz),
+                *(max(hop.power for hop in plan.hops), plan.margin, hearing_text(plan.hearing)),
+            )
+            for number, plan in enumerate(self, start=1)
+        ]
+        schema = {"plan": int, "latency_s": float, "relays": int, "heard": int}
+        schema |= {"frequency_mhz": float, "power": float, "margin": float, "hearing": str}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    @cached_property
+    def by_frequency(self) -> pl.DataFrame:
+        """The fewest `relays` at each `frequency_mhz` that has a chain, with its `latency_s`.
+
+        `heard` is the least for that many relays. The limit on latency does not apply.
+        """
+        best: dict[float, tuple[int, int]] = {}
+        for chain in sorted(self._chains, key=lambda c: (len(c.cells), c.heard), reverse=True):
+            best |= dict.fromkeys(chain.frequencies_mhz.tolist(), (len(chain.cells), chain.heard))
+        curve = self.request.moment.settings.physics.delay
+        rows = [
+            (mhz, relays, (relays + 1) * hop_time_s(mhz, curve), heard)
+            for mhz, (relays, heard) in sorted(best.items())
+        ]
+        schema = {"frequency_mhz": float, "relays": int, "latency_s": float, "heard": int}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    @property
+    def bands(self) -> pl.DataFrame:
+        """`by_frequency` in unbroken runs: `low_mhz high_mhz relays slowest_s fastest_s`."""
+        mhz, latency_s = pl.col("frequency_mhz"), pl.col("latency_s")
+        begins = (mhz.diff() > 1) | (pl.col("relays").diff() != 0)
+        runs = self.by_frequency.group_by(run=begins.fill_null(True).cum_sum(), maintain_order=True)
+        return runs.agg(
+            low_mhz=mhz.min(),
+            high_mhz=mhz.max(),
+            relays=pl.first("relays"),
+            slowest_s=latency_s.max(),
+            fastest_s=latency_s.min(),
+        ).drop("run")
+
+    @property
+    def title(self) -> str:
+        request, moment = self.request, self.request.moment
+        ends = request.source, request.destination
+        apart_km = math.dist(*(moment.settings.units[name].position_km for name in ends))
+        when = f" at {moment.time_s:g} s" if moment.time_s else ""
+        return f"{request.source} to {request.destination}{when}, {apart_km:.3g} km"
+
+    @cached_property
+    def obstacles(self) -> tuple[str, ...]:
+        """If there is no plan, what stands in the way: each single thing without which there is."""
+        if self._plans:
+            return ()
+        if self._switched_off:
+            return tuple(f"{name} is switched off." for name in self._switched_off)
+        found = []
+        for obstacle, eased in _easings(self.request):
+            if plans := Plans(eased, self._chains) if obstacle[0] == "latency" else self._if(eased):
+                fewest = min(plans, key=lambda plan: plan.relays)
+                quietest = min(plans, key=lambda plan: plan.heard)
+                best = {"relays": fewest, "heard": quietest}.get(obstacle[0], plans[0])
+                found.append(f"{obstacle[1]}: {summary(best)}.")
+        if found:
+            return tuple(found)
+        easiest = self.request
+        while easing := next(_easings(easiest), None):
+            easiest = easing[1]
+        if Plans(easiest):
+            return ("Several limits together: easing any one of them is not enough.",)
+        return (
+            f"The distance and the ground: {MOST_RELAYS} relays at full power do not cross it, "
+            "at any frequency.",
+        )
+
+    def _if(self, eased: Request) -> Sequence[Plan]:
+        """The plans under eased limits, sought only where the limit on latency leaves hope."""
+        if (narrowed := _within_latency(eased)) is None or narrowed == _within_latency(
+            self.request
+        ):
+            return ()
+        return Plans(narrowed)
+
+    @property
+    def _switched_off(self) -> list[str]:
+        request = self.request
+        ends = request.source, request.destination
+        return [name for name in ends if not request.moment.settings.units[name].active]
+
+    def _allows(self, plan: Plan) -> bool:
+        latency_s, heard = self.request.max_latency_s, self.request.max_heard
+        return (latency_s is None or plan.latency_s <= latency_s + INSTANT_S) and (
+            heard is None or plan.heard <= heard
+        )
+
+
+def summary(plan: Plan) -> str:
+    """Such as `0.9 s with 2 relays at 1000 MHz, unheard`."""
+    relays = {0: "no relay", 1: "1 relay"}.get(plan.relays, f"{plan.relays} relays")
+    quiet = "heard only faintly" if plan.hearing else "unheard"
+    heard = f"{plan.heard} of {len(plan.hops)} senders heard" if plan.heard else quiet
+    return f"{plan.latency_s:.3g} s with {relays} at {plan.frequency_mhz:g} MHz, {heard}"
+
+
+def _within_latency(request: Request) -> Request | None:
+    """Without the frequencies that are too slow, and the relays that are too many, at best."""
+    if request.max_latency_s is None:
+        return request
+    curve, most_s = request.moment.settings.physics.delay, request.max_latency_s + INSTANT_S
+    hops = int(most_s / hop_time_s(request.max_frequency_mhz, curve))
+    if not hops:
+        return None
+    whole_mhz = range(math.ceil(request.min_frequency_mhz), int(request.max_frequency_mhz))
+    too_slow = [float(mhz) for mhz in whole_mhz if hop_time_s(float(mhz), curve) > most_s]
+    return replace(
+        request,
+        min_frequency_mhz=max(too_slow, default=request.min_frequency_mhz),
+        max_relays=min(request.max_relays, hops - 1),
+    )
+
+
+def _easings(request: Request) -> Iterator[tuple[tuple[str, str], Request]]:
+    """Each limit that there is, by kind and in words, and the request without it."""
+    r = request
+    if r.max_latency_s is not None:
+        text = f"The limit of {r.max_latency_s:g} s. The fastest there is"
+        yield ("latency", text), replace(r, max_latency_s=None)
+    if r.max_heard is not None:
+        text = f"The limit of {r.max_heard} heard. The quietest there is"
+        yield ("heard", text), replace(r, max_heard=None)
+    if r.max_relays < MOST_RELAYS:
+        text = f"The limit of {r.max_relays} on relays. The fewest that will do"
+        yield ("relays", text), replace(r, max_relays=MOST_RELAYS)
+    if (r.min_frequency_mhz, r.max_frequency_mhz) != (FREQUENCY.low, FREQUENCY.high):
+        eased = replace(r, min_frequency_mhz=FREQUENCY.low, max_frequency_mhz=FREQUENCY.high)
+        yield ("frequency", "The limit on frequency. Without it"), eased
+    if r.margin:
+        yield ("margin", f"The margin of {r.margin:g}. With none"), replace(r, margin=0.0)
+    if r.power < _POWER.high:
+        text = f"The power of {r.power:g}. With {_POWER.high:g}"
+        yield ("power", text), replace(r, power=float(_POWER.high))
+    if r.mast_m < MAST.high:
+        text = f"The relays' masts of {r.mast_m:g} m. With {MAST.high:g} m"
+        yield ("mast", text), replace(r, mast_m=float(MAST.high))
+    scenario = r.moment.settings
+    threats = Threats(scenario, scenario.units[r.source].side, script=r.moment.time_s == 0)
+    strong = threats.jammers.units["power"] > 0
+    if jammers := sorted(set(np.array(threats.jammer_names)[strong].tolist())):
+        silent = scenario.with_values(
+            {f"units.{name}.power": 0 for name in jammers} | {"timeline": None, "triggers": None}
+        )
+        text = f"Jamming by {', '.join(jammers)}. Without it"
+        yield ("jamming", text), replace(r, moment=r.moment._replace(settings=silent))
+    if not r.afloat and scenario.grid.water.any():
+        yield ("water", "The water. If relays could stand on it"), replace(r, afloat=True)

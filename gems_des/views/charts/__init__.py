@@ -1,0 +1,1 @@
+"""The analysis plots, for the browser, notebooks and picture files."""

@@ -1,0 +1,1 @@
+"""Two runs on one playhead, and the what-if that makes the second."""

@@ -1,0 +1,1 @@
+"""The EMDAR operator's console."""

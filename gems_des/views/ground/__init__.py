@@ -1,0 +1,1 @@
+"""The map: terrain, units, links and messages at the playhead."""

@@ -1,0 +1,1 @@
+"""The Why page: explanations, fixes and relay plans."""
