@@ -11,7 +11,9 @@ from gems_des.views.why.plan_panel import PlansPanel
 
 @pytest.fixture(scope="module")
 def replay():
-    return gems_des.run(gems_des.load("ridge-relay"))
+    run = gems_des.run(gems_des.load("ridge-relay"))
+    gems_des.plot(run, "load", backend="matplotlib")  # This changes HoloViews' default backend.
+    return run
 
 
 def press(page, name):

@@ -17,6 +17,7 @@ type Apply = Callable[[Scenario], object]
 
 GAP_PX = 4
 PLOT_OPTIONS: dict[str, Any] = {
+    "backend": "bokeh",
     "responsive": True,
     "toolbar": "above",
     "legend_position": "bottom",
@@ -74,6 +75,7 @@ def plot_frame(plot: object = None, **params: Any) -> pn.pane.HoloViews:
     look = {"background": "var(--card)", "border": "1px solid var(--line)", "min-height": "0"}
     return pn.pane.HoloViews(
         plot,
+        backend="bokeh",
         sizing_mode="stretch_both",
         margin=GAP_PX,
         linked_axes=False,

@@ -37,13 +37,17 @@ def plan_marks(plans: Plans, plan: Plan | None) -> hv.Overlay:
 
     def lines(pairs: list[tuple[str, str]], label: str, **style: object) -> hv.Segments:
         ends = np.array([(*places[a], *places[b]) for a, b in pairs]).reshape(-1, 4)
-        return hv.Segments(ends, [EAST, NORTH, "x1", "y1"], label=label).opts(**style)
+        return hv.Segments(ends, [EAST, NORTH, "x1", "y1"], label=label).opts(
+            backend="bokeh", **style
+        )
 
     def points(names: list[str], label: str, **style: object) -> hv.Points:
         fills = [colours[threats[name].side] if name in threats else own for name in names]
         x_km, y_km = np.array([places[name] for name in names]).reshape(-1, 2).T
         marks = hv.Points((x_km, y_km, fills), [EAST, NORTH], "fill", label=label)
-        return marks.opts(**{"fill_color": "fill", "line_color": "white", "size": 13} | style)
+        return marks.opts(
+            backend="bokeh", **{"fill_color": "fill", "line_color": "white", "size": 13} | style
+        )
 
     hops = [hop[:2] for hop in plan.hops] if plan else []
     parts = [
@@ -66,9 +70,14 @@ def plan_marks(plans: Plans, plan: Plan | None) -> hv.Overlay:
     # Relays stand too close together for their whole names.
     numbered = [(*places[name], name.rpartition("-")[2]) for name in relays]
     numbers = hv.Labels(numbered, [EAST, NORTH], "text")
-    parts.append(numbers.opts(text_color="white", text_font_size="11px", text_font_style="bold"))
+    parts.append(
+        numbers.opts(
+            backend="bokeh", text_color="white", text_font_size="11px", text_font_style="bold"
+        )
+    )
     named = [(*place, as_label(name)) for name, place in places.items() if name not in relays]
     labels = hv.Labels(named[:_MOST_LABELS], [EAST, NORTH], "text").opts(
+        backend="bokeh",
         text_color="white",
         text_font_size="11px",
         text_align="left",
@@ -94,11 +103,15 @@ def frequency_plots(plans: Plans) -> tuple[hv.Overlay, hv.Overlay]:
         )
         fewest = hv.Curve(line, _FREQUENCY, measure, label="Fewest relays")
         points = hv.Scatter(marks, _FREQUENCY, measure, label="Plan")
-        overlay: hv.Overlay = fewest.opts(color=SERIES_COLOURS[0], tools=["hover"]) * points.opts(
-            color=SERIES_COLOURS[1], size=7
-        )
-        return overlay.opts(show_grid=True, padding=(0.03, 0.12))
+        fewest.opts(backend="bokeh", color=SERIES_COLOURS[0], tools=["hover"])
+        points.opts(backend="bokeh", color=SERIES_COLOURS[1], size=7)
+        overlay: hv.Overlay = fewest * points
+        return overlay.opts(backend="bokeh", show_grid=True, padding=(0.03, 0.12))
 
     whole = BasicTicker(min_interval=1, num_minor_ticks=0)
-    latency = plot(_LATENCY).opts(logy=True, yticks=_LATENCY_TICKS_S, yformatter="%g")
-    return latency, plot(_RELAYS).opts(show_legend=False, ylim=(-0.5, None), yticks=whole)
+    latency = plot(_LATENCY).opts(
+        backend="bokeh", logy=True, yticks=_LATENCY_TICKS_S, yformatter="%g"
+    )
+    return latency, plot(_RELAYS).opts(
+        backend="bokeh", show_legend=False, ylim=(-0.5, None), yticks=whole
+    )
