@@ -31,10 +31,7 @@ class GemsError(ValueError):
 
     def __init__(self, *problems: Problem | str) -> None:
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
-        super().__init__(*self.problems)
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        super().__init__("\n".join(map(str, self.problems)))
 
 
 def suggest(word: str, options: Iterable[str]) -> str:

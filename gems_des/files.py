@@ -1,4 +1,4 @@
-"""Writing a file so that it is whole or absent, and never harms one that exists."""
+"""Paths as users type them, and writing a file so that it is whole or absent."""
 
 import os
 from collections.abc import Iterator
@@ -9,13 +9,25 @@ from secrets import token_hex
 from gems_des.errors import GemsError
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would fail on a name such as `~old.gems`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def file_path(path: str | os.PathLike[str]) -> Path:
+    """As `user_path`, for a file to write. `Path` alone would read `out/` as a file named `out`."""
+    if os.fspath(path).endswith(("/", os.sep)):
+        raise GemsError(f"{path} is a folder; add the name of a file")
+    return user_path(path)
+
+
 @contextmanager
 def whole_file(target: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
     """Yield a scratch path beside `target`, and move it there if the block succeeds.
 
     An unwritable or taken target is refused before the block starts.
     """
-    target = Path(target)
+    target = file_path(target)
     scratch = target.parent / f".gems-{token_hex(8)}.partial"
     taken = f"{target} already exists; choose another name, or overwrite it with --force"
     try:

@@ -47,7 +47,7 @@ def forked(
     time_s = _time_within(parent, at)
     if not values:
         raise GemsError("a fork needs a change; give one, as in --set buzz.active=false")
-    if path and parent.path and os.path.realpath(path) == os.path.realpath(parent.path):
+    if path and parent.is_kept_at(path):
         raise GemsError(f"{path} is the parent itself; give the fork a name of its own")
     _, changes = changed(parent.scenario_at(time_s), values)
     checked = {path_of(c.name, ".".join(map(str, c.fields))): c.value for c in changes}

@@ -12,6 +12,7 @@ from gems_des.physics.compiled import Floats
 from gems_des.physics.spectrum import PEAK, peak_changes, peaks
 from gems_des.radio.field import constants_of, unit_row
 from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, SubjectLike, as_replay, as_seconds, as_subject
 from gems_des.scenario.model import Scenario
 
 LEAST_OF_FLOOR = 0.1
@@ -31,14 +32,14 @@ class Dial(NamedTuple):
 
 
 def spectrum(
-    subject: Scenario | Replay, sensor: str, at_s: float = 0.0, *, side: str | None = None
+    subject: SubjectLike, sensor: str, at_s: float | str = 0.0, *, side: str | None = None
 ) -> pl.DataFrame:
     """Each emitter that reaches a sensor, as if it were transmitting, by frequency.
 
     `threshold` and `tier` are those of the sensor once tuned to it. With a `side`, the emitters of
     other sides have no name, and are left out unless they clear the noise floor.
     """
-    return spectrum_table(scenario_at(subject, at_s), sensor, side)
+    return spectrum_table(scenario_at(as_subject(subject), as_seconds(at_s)), sensor, side)
 
 
 def spectrum_table(scenario: Scenario, sensor: str, side: str | None = None) -> pl.DataFrame:
@@ -52,8 +53,9 @@ def spectrum_table(scenario: Scenario, sensor: str, side: str | None = None) -> 
     return _as_known(found.filter(pl.col("received") > least), scenario, side).sort(PEAK[:4])
 
 
-def waterfall(replay: Replay, sensor: str, *, side: str | None = None) -> pl.DataFrame:
+def waterfall(replay: ReplayLike, sensor: str, *, side: str | None = None) -> pl.DataFrame:
     """Each spell for which an emitter was on the air with one peak in a sensor's `spectrum`."""
+    replay = as_replay(replay)
     replay.scenario.named(sensor, "sensor")
     changes = replay.table("changes")
     rules = changes.filter((pl.col("name") == "physics") | (pl.col("field") == "emission"))

@@ -52,7 +52,9 @@ def _app() -> App:
         for module, names in modules.items():
             for name in names:
                 app.command(getattr(import_module(f"gems_des.cli.{module}"), name), group=group)
-    app.register_install_completion_command()
+    others = Group("Other", sort_key=len(_COMMANDS))
+    app["--help"].group = app["--version"].group = others
+    app.register_install_completion_command(group=others)
     return app
 
 

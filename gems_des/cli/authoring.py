@@ -7,18 +7,27 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, Sets, SubjectName, load_subject, new_values
+from gems_des.cli.options import (
+    Force,
+    Sets,
+    SubjectName,
+    load_subject,
+    new_values,
+    output_file,
+    typed_file,
+)
 from gems_des.errors import GemsError
 from gems_des.files import whole_file
 
 SCHEMA_FILE = "gems.schema.json"
 """What the starters' first line tells an editor to read."""
 
-Output = Annotated[Path | None, Parameter(name=OUTPUT, help="Write it to a file.")]
+_NewFile = Annotated[Path, Parameter(help="The file to write.", converter=typed_file)]
+Output = Annotated[Path | None, output_file("Write it to a file.")]
 
 
 def new(
-    file: Annotated[Path, Parameter(help="The file to write.")] = Path("scenario.yaml"),
+    file: _NewFile = Path("scenario.yaml"),
     /,
     *,
     kind: Annotated[Literal["ground", "space"], Parameter(help="Radios, or EMDAR.")] = "ground",

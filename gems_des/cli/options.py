@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, Token
 
 from gems_des.errors import GemsError
+from gems_des.files import file_path
 
 if TYPE_CHECKING:
     from gems_des.replay.replay import Replay
@@ -27,6 +28,15 @@ Sets = Annotated[
     ),
 ]
 OUTPUT = ("--output", "-o")
+
+
+def typed_file(_: object, tokens: Sequence[Token]) -> Path:
+    """Converts the name of a file to write, while its last slash can still be seen."""
+    return file_path(tokens[0].value)
+
+
+def output_file(help: str) -> Parameter:
+    return Parameter(name=OUTPUT, help=help, converter=typed_file)
 
 
 def assignments(sets: Sequence[str], option: str = "--set") -> dict[str, str]:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Group, Parameter
 
 from gems_des.cli.options import (
-    OUTPUT,
     At,
     Force,
     Format,
     Sets,
     SubjectName,
     load_subject,
+    output_file,
     seconds,
 )
 from gems_des.errors import GemsError
@@ -44,7 +44,7 @@ def plan(
     power: Annotated[str | None, _limit("The most for any sender; by default FROM's.")] = None,
     mast: Annotated[str | None, _limit("The relays' mast; by default FROM's.")] = None,
     choose: Annotated[int, Parameter(help="The plan to detail and write; 1 is the fastest.")] = 1,
-    output: Annotated[Path | None, Parameter(name=OUTPUT, help="A .yaml file for it.")] = None,
+    output: Annotated[Path | None, output_file("A .yaml file for it.")] = None,
     at: At = "0",
     sets: Sets = (),
     format: Format = "table",

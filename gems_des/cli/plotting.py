@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, SubjectName, load_subject
+from gems_des.cli.options import Force, SubjectName, load_subject, output_file
 
 _NAMES = (
     "latency, latency-time, time-spent, sequence, availability, load, exposure, emdar-error or "
@@ -18,7 +18,7 @@ def plot(
     name: Annotated[str, Parameter(help=_NAMES)],
     /,
     *,
-    output: Annotated[Path, Parameter(name=OUTPUT, help="A .png, .svg or .pdf file.")],
+    output: Annotated[Path, output_file("A .png, .svg or .pdf file.")],
     flow: Annotated[str | None, Parameter(help="Only this flow's messages.")] = None,
     message: Annotated[int | None, Parameter(help="Whose sequence, if not the slowest's.")] = None,
     force: Force = False,

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, Format, ReplayPath
+from gems_des.cli.options import Force, Format, ReplayPath, output_file
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def table(
     name: Annotated[str | None, Parameter(help="The table, or `metrics`. None lists them.")] = None,
     /,
     *,
-    output: Annotated[Path | None, Parameter(name=OUTPUT, help="A .csv or .parquet file.")] = None,
+    output: Annotated[Path | None, output_file("A .csv or .parquet file.")] = None,
     format: Format = "table",
     force: Force = False,
 ) -> None:

@@ -12,15 +12,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, Format, ScenarioName, Sets, load_scenario
+from gems_des.cli.options import (
+    Force,
+    Format,
+    ScenarioName,
+    Sets,
+    load_scenario,
+    output_file,
+)
 
 if TYPE_CHECKING:
     from gems_des.replay.replay import Replay
     from gems_des.simulation import Simulation
 
-Output = Annotated[
-    Path | None, Parameter(name=OUTPUT, help="The replay; by default a new file in replays/.")
-]
+Output = Annotated[Path | None, output_file("The replay; by default a new file in replays/.")]
 
 
 def run(

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, At, Force, Format, Sets, SubjectName, load_subject, seconds
+from gems_des.cli.options import (
+    At,
+    Force,
+    Format,
+    Sets,
+    SubjectName,
+    load_subject,
+    output_file,
+    seconds,
+)
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
@@ -48,7 +57,7 @@ def heatmap(
     unit: Annotated[str, Parameter(help="Whose line of sight.")],
     /,
     *,
-    output: Annotated[Path, Parameter(name=OUTPUT, help="A .png, .svg, .pdf, .tif or .csv file.")],
+    output: Annotated[Path, output_file("A .png, .svg, .pdf, .tif or .csv file.")],
     mast: Annotated[str, Parameter(help="The mast in each cell, in metres.")] = "5",
     at: At = "0",
     sets: Sets = (),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
@@ -23,4 +24,8 @@ def held_chunk(table: str, frame: pl.DataFrame) -> Chunk:
     starts, ends = (frame[column] for column in TABLES[table].span)
     start_s = float(starts.to_numpy().min())
     end_s = None if ends.has_nulls() else float(ends.to_numpy().max())
-    return Chunk(len(frame), start_s, end_s, lambda columns: frame[list(columns)])
+    return Chunk(len(frame), start_s, end_s, partial(_columns_of, frame))
+
+
+def _columns_of(frame: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    return frame[list(columns)]

@@ -16,6 +16,7 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from gems_des.errors import GemsError
+from gems_des.files import user_path
 from gems_des.replay.chunks import Chunk
 from gems_des.replay.manifest import FORMAT, Manifest, checksum
 from gems_des.replay.replay import Metrics, Replay
@@ -37,7 +38,8 @@ _FAULTS = (
 
 def open_replay(path: str | os.PathLike[str]) -> Replay:
     """Open a replay file. Raises GemsError if it is damaged, altered or of a newer format."""
-    file = _File(Path(path))
+    path = user_path(path)
+    file = _File(path)
     chunks = {
         table: [
             Chunk(e.rows, e.start_s, e.end_s, partial(file.chunk, table, e.member, e.rows))
@@ -45,7 +47,7 @@ def open_replay(path: str | os.PathLike[str]) -> Replay:
         ]
         for table, entries in file.manifest.tables.items()
     }
-    return Replay(file.manifest, file.scenario, chunks, file.metrics, path=Path(path))
+    return Replay(file.manifest, file.scenario, chunks, file.metrics, path=path)
 
 
 def _unpacked_bytes(member: ZipInfo) -> int:

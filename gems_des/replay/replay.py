@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from gems_des.files import user_path
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.chunks import Chunk
 from gems_des.replay.manifest import Annotation, Header
@@ -58,6 +59,11 @@ class Replay:
         if name not in TABLES:
             raise AttributeError(f"a replay has no '{name}'", name=name, obj=self)
         return self.table(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The scenario and the metrics go in place of the functions that would give them."""
+        loaded = {"scenario": self.scenario, "metrics": self.metrics}
+        return vars(self) | loaded | {"_scenario": None, "_metrics": None}
 
     @property
     def end_s(self) -> float:
@@ -162,6 +168,10 @@ class Replay:
         header = self.header.model_copy(update={"annotations": ordered})
         return Replay(header, lambda: self.scenario, self._chunks, lambda: self.metrics, self.path)
 
+    def is_kept_at(self, path: str | os.PathLike[str]) -> bool:
+        """Whether `path` leads to the file that this replay reads its rows from."""
+        return self.path is not None and user_path(path).resolve() == self.path.resolve()
+
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a replay file. One that exists is only replaced with `force`."""
         with replay_writer(path, force=force) as writer:
@@ -169,7 +179,7 @@ class Replay:
                 for chunk in self._chunks.get(name, ()):
                     writer.add(name, chunk.load(table.schema.names()))
             writer.finish(self.header, self.scenario, self.metrics)
-        if self.path and os.path.realpath(path) == os.path.realpath(self.path):
+        if self.is_kept_at(path):
             from gems_des.replay.reader import open_replay  # The reader imports this module.
 
             # The file that the chunks were read from is gone.

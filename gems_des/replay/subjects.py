@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
 from gems_des.errors import GemsError
+from gems_des.files import user_path
 from gems_des.replay.reader import open_replay
 from gems_des.replay.replay import Replay
 from gems_des.scenario.loader import load
@@ -37,7 +37,7 @@ def as_subject(given: SubjectLike) -> Scenario | Replay:
 
 
 def names_a_replay(name: str | os.PathLike[str]) -> bool:
-    path = Path(name)
+    path = user_path(name)
     return path.suffix.lower() == ".gems" or (path.is_file() and is_zipfile(path))
 
 

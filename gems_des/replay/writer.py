@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import polars as pl
 
 from gems_des.errors import GemsError
-from gems_des.files import whole_file
+from gems_des.files import user_path, whole_file
 from gems_des.replay.chunks import Chunk, held_chunk
 from gems_des.replay.manifest import ChunkEntry, Header, Manifest, TerrainEntry, checksum
 from gems_des.scenario.model import Scenario
@@ -30,7 +30,7 @@ def replay_writer(path: str | os.PathLike[str], *, force: bool) -> Iterator[Writ
             "`gems table` writes a replay's tables, and `gems export` its page"
         )
     with whole_file(path, force=force) as scratch, ZipFile(scratch, "w") as archive:
-        yield Writer(archive, Path(path).absolute())
+        yield Writer(archive, user_path(path).absolute())
 
 
 class Writer:

@@ -21,9 +21,10 @@ from gems_des.scenario.local_files import local_file
 from gems_des.scenario.quantities import (
     COMMA,
     COUNT,
-    DEGREES,
     FREQUENCY,
     KILOMETRES,
+    LATITUDE,
+    LONGITUDE,
     METRES,
     NUMBER,
     describe,
@@ -82,8 +83,8 @@ class Physics(Settings):
 class LatLon(Settings):
     """A place on the Earth, in WGS 84."""
 
-    lat_deg: Annotated[float, DEGREES.within(-90, 90)] = Field(description="Latitude, north.")
-    lon_deg: Annotated[float, DEGREES.within(-180, 180)] = Field(description="Longitude, east.")
+    lat_deg: Annotated[float, LATITUDE] = Field(description="Latitude: north, or as in `33.9 S`.")
+    lon_deg: Annotated[float, LONGITUDE] = Field(description="Longitude: east, or as in `71.3 W`.")
 
 
 class Generate(Settings):

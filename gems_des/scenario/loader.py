@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gems_des.errors import GemsError, Problem, suggest
+from gems_des.files import user_path
 from gems_des.scenario.builder import build
 from gems_des.scenario.bundled import bundled_scenarios
 from gems_des.scenario.document import Entries, copy_document, locate, read_document
@@ -46,7 +47,7 @@ def load(scenario: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario:
 
 def find_scenario(name: str | os.PathLike[str], path: Path | None = None) -> Path:
     """The file of that name, which is at `path` if that is given, or else the bundled scenario."""
-    path, bundled = path or Path(name), bundled_scenarios()
+    path, bundled = path or user_path(name), bundled_scenarios()
     if path.is_file():
         return path
     if str(name) in bundled:
@@ -73,7 +74,7 @@ def _yaml_files(folder: Path) -> list[Path]:
 
 
 def _read(path: Path, problems: list[Problem]) -> Entries:
-    if path.suffix == ".gems":
+    if path.suffix.lower() == ".gems":
         raise GemsError(
             f"{path} is a replay, and a scenario is needed here. `gems view` shows a replay, "
             "`gems fork` changes it, and `gems resolve` gives back its scenario"

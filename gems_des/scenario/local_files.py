@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PureWindowsPath
 
 from gems_des.errors import GemsError
+from gems_des.files import user_path
 from gems_des.scenario.limits import LARGEST_FILE_BYTES
 
 _REMOTE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]+:/|//|/\?\?/|/vsi)", re.IGNORECASE)
@@ -24,7 +25,7 @@ def local_file(name: str, folder: Path) -> Path:
         )
     if not name.isprintable():
         raise GemsError(f"{name[:200]!r} cannot be a file's name; put / between its folders")
-    return folder / portable
+    return folder / user_path(portable)
 
 
 def read_limited(path: Path) -> bytes:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, PrivateAttr
 
 from gems_des.errors import GemsError, Problem
+from gems_des.files import user_path
 from gems_des.scenario.document import locate
 from gems_des.scenario.events import Bounds, Entry, Trigger
 from gems_des.scenario.fields import Context, Interval, Name, Settings, Text, refer
@@ -106,7 +107,7 @@ class Scenario(Settings):
     def _seen_from(self, folder: Path | None, data: dict[str, Any]) -> dict[str, Any]:
         if self.terrain.file and self._context.folder:
             file = local_file(self.terrain.file, self._context.folder).resolve()
-            start = Path(folder or "").resolve()
+            start = user_path(folder or "").resolve()
             is_near = file.parts[:2] == start.parts[:2]
             way = file.relative_to(start, walk_up=True) if is_near else file
             data["terrain"]["file"] = way.as_posix()

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, override
 
 from pydantic_core import core_schema
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"
 _TERM = re.compile(rf"({_NUMBER})\s*([^\d\s.,+:-]*)\s*")
 _CLOCK = re.compile(r"(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:\.\d+)?)")
+_HEMISPHERE = re.compile(r"(.{0,50}[^a-z])([nsew]|north|south|east|west)", re.IGNORECASE)
 _LONGEST_TEXT = 64
 COMMA = "; a decimal comma splits a number in two"
 
@@ -103,6 +104,26 @@ class Quantity:
         }
 
 
+@dataclass(frozen=True, eq=False)
+class EarthAngle(Quantity):
+    """A latitude or a longitude, whose hemisphere may stand in place of a sign: `71.3 W`."""
+
+    hemispheres: tuple[str, str] = ("north", "south")
+    """The positive one first."""
+
+    @override
+    def _from_text(self, text: str) -> Any:
+        if not (found := _HEMISPHERE.fullmatch(text)):
+            return super()._from_text(text)
+        degrees, word = found[1].strip(), found[2].lower()
+        positive, negative = self.hemispheres
+        if word not in (positive, positive[0], negative, negative[0]):
+            raise ValueError(f"'{text}' must be {positive} or {negative}; are lat and lon swapped?")
+        if degrees.startswith("-"):
+            raise ValueError(f"'{text}' has both a sign and a hemisphere; keep one")
+        return super()._from_text(degrees) * (1 if word[0] == positive[0] else -1)
+
+
 def describe(value: object) -> str:
     """A value as a message should show it."""
     match value:
@@ -155,3 +176,5 @@ SPEED = Quantity(
     high=10_000,
 )
 DEGREES = Quantity("deg", {"deg degrees \N{DEGREE SIGN}": 1}, -360, 360)
+LATITUDE = EarthAngle("deg", DEGREES.scales, -90, 90)
+LONGITUDE = EarthAngle("deg", DEGREES.scales, -180, 180, hemispheres=("east", "west"))

@@ -3,10 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Self
 
 from gems_des.errors import GemsError, Problem
+from gems_des.files import user_path
 from gems_des.replay.recent import Recent
 from gems_des.replay.replay import Replay
 from gems_des.scenario.changes import changed
@@ -34,7 +34,7 @@ class Exercise:
         force: bool = False,
         wall_s: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.path, self._force, self._wall_s = Path(path), force, wall_s
+        self.path, self._force, self._wall_s = user_path(path), force, wall_s
         self.simulation = Simulation(scenario, path, force=force)
         self.time_s, self.speed, self.is_playing, self.has_ended = 0.0, 1.0, False, False
         self.replay: Replay | None = None

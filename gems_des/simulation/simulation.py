@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, nullcontext
 from itertools import repeat
-from pathlib import Path
 
 import polars as pl
 from simpy.events import Event
@@ -12,6 +11,7 @@ from simpy.events import Event
 from gems_des.clock import Phase
 from gems_des.emdar.system import Contact, Emdar
 from gems_des.errors import GemsError
+from gems_des.files import user_path
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.physics.radio import LINK_STATES
 from gems_des.radio.field import News
@@ -65,7 +65,7 @@ class Simulation:
         parent: Parent | None = None,
     ) -> None:
         scenario = as_scenario(scenario)
-        self._path = None if path is None else Path(path)
+        self._path = None if path is None else user_path(path)
         self._replay: Replay | None = None
         with ExitStack() as output:
             writer = (

@@ -1,9 +1,7 @@
 """Signs that a valid scenario cannot do what its author meant, found without running it."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from gems_des.analysis.checks.traffic import overloads, stranded_flows
 from gems_des.analysis.checks.units import in_water, off_everyones_frequency, scattered_sites
@@ -11,7 +9,8 @@ from gems_des.analysis.course.missions import solution_problems, solved, with_hi
 from gems_des.analysis.course.student_view import task_of
 from gems_des.errors import GemsError, Problem
 from gems_des.physics.compiled import INSTANT_S
-from gems_des.scenario.loader import find_scenario, load
+from gems_des.replay.subjects import ScenarioLike, as_scenario
+from gems_des.scenario.loader import find_scenario
 from gems_des.scenario.local_files import local_file
 from gems_des.scenario.metric_names import observers_of
 from gems_des.scenario.model import Scenario
@@ -20,10 +19,9 @@ from gems_des.scenario.space import no_emdar
 MOST_OF_A_KIND = 20
 
 
-def check(scenario: Scenario | str | os.PathLike[str] | Mapping[str, Any]) -> list[Problem]:
+def check(scenario: ScenarioLike) -> list[Problem]:
     """The warnings about a scenario, or about what `load` takes. Errors raise GemsError."""
-    if not isinstance(scenario, Scenario):
-        scenario = load(scenario)
+    scenario = as_scenario(scenario)
     warnings = [Problem(warning, ("terrain",)) for warning in scenario.grid.warnings]
     warnings += _nothing_next(scenario)
     warnings += (unsolved := list(solution_problems(scenario)))

@@ -19,7 +19,7 @@ from gems_des.analysis.studies.design import (
     terrain_entry,
 )
 from gems_des.errors import GemsError
-from gems_des.files import whole_file
+from gems_des.files import user_path, whole_file
 from gems_des.replay.manifest import TerrainEntry
 from gems_des.terrain.grid import Terrain
 
@@ -44,7 +44,7 @@ class _Manifest(BaseModel):
 
 
 def is_study(path: str | os.PathLike[str]) -> bool:
-    return Path(path, MANIFEST).is_file()
+    return (user_path(path) / MANIFEST).is_file()
 
 
 def merged(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -59,7 +59,7 @@ def merged(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 class StudyFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path = user_path(path)
         self._parts: list[Path] = []
         """Those that this object has read or written, and so may fold into one."""
 

@@ -14,15 +14,14 @@ from gems_des.analysis.studies.local import local_outcomes
 from gems_des.analysis.studies.study import Study
 from gems_des.analysis.studies.worker import Outcome, Runner
 from gems_des.errors import GemsError
-from gems_des.replay.subjects import as_scenario
-from gems_des.scenario.model import Scenario
+from gems_des.replay.subjects import ScenarioLike, as_scenario
 
 MOST_WORKERS = 1024
 _SAVE_EVERY_S = 2.0
 
 
 def sweep(
-    scenario: Scenario | str | os.PathLike[str],
+    scenario: ScenarioLike,
     vary: Vary | None = None,
     reps: int = 1,
     path: str | os.PathLike[str] | None = None,
