@@ -24,9 +24,9 @@ class World:
         """Validate, apply and record new values. If any is at fault, none is applied."""
         self.scenario, changes = changed(self.scenario, values)
         now_s = self.clock.now
-        for name, fields, value in changes:
-            field = ".".join(map(str, fields))
-            self._log.append((now_s, name, field, to_json(value).decode(), cause))
+        for change in changes:
+            value = to_json(change.value).decode()
+            self._log.append((now_s, change.name, change.field, value, cause))
         if changes:
             for listener in self.on_change:
                 listener(changes, cause)

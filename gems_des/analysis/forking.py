@@ -13,7 +13,7 @@ from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.manifest import Parent
 from gems_des.replay.replay import Replay
 from gems_des.replay.subjects import ReplayLike, as_replay
-from gems_des.scenario.changes import changed, path_of
+from gems_des.scenario.changes import as_values, changed
 from gems_des.scenario.quantities import TIME
 from gems_des.simulation import Simulation
 from gems_des.simulation.kept_inputs import WITH_THE_TIMELINE
@@ -50,12 +50,11 @@ def forked(
     if path and parent.is_kept_at(path):
         raise GemsError(f"{path} is the parent itself; give the fork a name of its own")
     _, changes = changed(parent.scenario_at(time_s), values)
-    checked = {path_of(c.name, ".".join(map(str, c.fields))): c.value for c in changes}
     simulation = Simulation(
         parent.scenario,
         path,
         force=force,
-        inputs=_inputs(parent, time_s, checked),
+        inputs=_inputs(parent, time_s, as_values(changes)),
         parent=Parent(name=parent.path.name if parent.path else parent.header.name, time_s=time_s),
     )
     simulation.env.process(_check_past(simulation, parent, time_s))
@@ -63,10 +62,7 @@ def forked(
 
 
 def _time_within(parent: Replay, at: float | str) -> float:
-    try:
-        time_s = TIME.parse(at)
-    except ValueError as error:
-        raise GemsError(f"the time of a fork: {error}") from None
+    time_s = TIME.argument("the time of a fork", at)
     if time_s > parent.end_s + INSTANT_S:
         raise GemsError(f"the replay ends at {parent.end_s:g} s; fork it at or before that time")
     return time_s

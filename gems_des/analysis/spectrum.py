@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from gems_des.analysis.survey import scenario_at
+from gems_des.analysis.moment import Moment
+from gems_des.analysis.unit_records import unit_records
 from gems_des.physics import radio
 from gems_des.physics.compiled import Floats
 from gems_des.physics.spectrum import PEAK, peak_changes, peaks
-from gems_des.radio.field import constants_of, unit_row
+from gems_des.radio.field import constants_of
 from gems_des.replay.replay import Replay
-from gems_des.replay.subjects import ReplayLike, SubjectLike, as_replay, as_seconds, as_subject
+from gems_des.replay.subjects import ReplayLike, SubjectLike, as_replay
 from gems_des.scenario.model import Scenario
 
 LEAST_OF_FLOOR = 0.1
@@ -39,13 +40,13 @@ def spectrum(
     `threshold` and `tier` are those of the sensor once tuned to it. With a `side`, the emitters of
     other sides have no name, and are left out unless they clear the noise floor.
     """
-    return spectrum_table(scenario_at(as_subject(subject), as_seconds(at_s)), sensor, side)
+    return spectrum_table(Moment.of(subject, at_s).settings, sensor, side)
 
 
 def spectrum_table(scenario: Scenario, sensor: str, side: str | None = None) -> pl.DataFrame:
     """The spectrum under these very settings."""
     names = sorted(scenario.units)
-    units = np.array([unit_row(scenario.units[name], scenario) for name in names], radio.UNIT)
+    units = unit_records(scenario, names)
     place, unwalked = names.index(scenario.named(sensor, "sensor")), np.full(len(names), np.nan)
     rows = peaks(units, place, constants_of(scenario), scenario.grid.elevation_m, unwalked)
     found = _named(rows, np.arange(len(names)), names)
@@ -69,8 +70,8 @@ def waterfall(replay: ReplayLike, sensor: str, *, side: str | None = None) -> pl
 
 def dial(scenario: Scenario, sensor: str, time_s: float = 0.0) -> Dial:
     unit = scenario.units[sensor]
-    row = np.array([unit_row(unit, scenario)], radio.UNIT)[0]
-    low_mhz, high_mhz = unit.scan_mhz or (unit.frequency_mhz, unit.frequency_mhz)
+    row = unit_records(scenario, [sensor])[0]
+    low_mhz, high_mhz = unit.span_mhz
     reach_mhz = float(row["width_mhz"]) / 2
     return Dial(
         *(time_s, unit.active, unit.scan_mhz is not None),
@@ -93,7 +94,7 @@ def _spells(
     """The peaks through a time in which the physics stays the same, on the air or not."""
     scenario = replay.scenario_at(start_s)
     names, grid = sorted(scenario.units), scenario.grid
-    units = np.array([unit_row(scenario.units[name], scenario) for name in names], radio.UNIT)
+    units = unit_records(scenario, names)
     later = states.filter(pl.col("time_s").is_between(start_s, end_s, closed="none"))
     owners = later["unit"].cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
     rows = units[owners]

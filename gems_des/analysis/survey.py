@@ -3,40 +3,25 @@
 import numpy as np
 import polars as pl
 
-from gems_des.errors import GemsError
-from gems_des.physics.compiled import INSTANT_S, Floats, Ints
+from gems_des.analysis.moment import Moment
+from gems_des.physics.compiled import Floats, Ints
 from gems_des.physics.field import hearing_terms, link_terms
 from gems_des.physics.heatmap import survival_map
-from gems_des.physics.radio import LINK_STATES, SENSOR, TIERS, TRANSCEIVER, hop_time_s
+from gems_des.physics.radio import LINK_STATES, SENSOR, TIERS, TRANSCEIVER, UNIT_TYPES, hop_time_s
 from gems_des.radio.field import Field
-from gems_des.replay.replay import Replay
-from gems_des.replay.subjects import SubjectLike, as_seconds, as_subject
-from gems_des.scenario.fields import UNIT_KINDS
+from gems_des.replay.subjects import SubjectLike, as_subject, scenario_of
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import MAST
-from gems_des.simulation import Simulation
-
-
-def scenario_at(subject: Scenario | Replay, time_s: float) -> Scenario:
-    """The settings once the instant at `time_s` is over. A scenario is run up to then."""
-    end_s = subject.end_s if isinstance(subject, Replay) else subject.duration_s
-    if not 0 <= time_s <= end_s + INSTANT_S:
-        raise GemsError(f"{time_s:g} s is outside the run, which covers 0 to {end_s:g} s")
-    if isinstance(subject, Replay):
-        return subject.scenario_at(time_s)
-    simulation = Simulation(subject)
-    simulation.run(time_s)
-    return simulation.scenario
 
 
 def links(subject: SubjectLike, at_s: float | str = 0.0) -> pl.DataFrame:
     """Every directed link between transceivers of one side."""
-    return link_table(scenario_at(as_subject(subject), as_seconds(at_s)))
+    return link_table(Moment.of(subject, at_s).settings)
 
 
 def exposure(subject: SubjectLike, at_s: float | str = 0.0) -> pl.DataFrame:
     """Every sensor against every emitter, as if that were transmitting."""
-    return exposure_table(scenario_at(as_subject(subject), as_seconds(at_s)))
+    return exposure_table(Moment.of(subject, at_s).settings)
 
 
 def link_table(scenario: Scenario) -> pl.DataFrame:
@@ -92,13 +77,9 @@ def exposure_table(scenario: Scenario) -> pl.DataFrame:
 
 def heatmap(scenario: SubjectLike, unit: str, mast: float | str = 5.0) -> Floats:
     """The share of a unit's signal that survives to a mast in each cell, north row first."""
-    subject = as_subject(scenario)
-    scenario = subject.scenario if isinstance(subject, Replay) else subject
-    settings, grid = scenario.units[scenario.named(unit, *UNIT_KINDS)], scenario.grid
-    try:
-        mast_m = MAST.parse(mast)
-    except ValueError as error:
-        raise GemsError(f"mast: {error}") from None
+    scenario = scenario_of(as_subject(scenario))
+    settings, grid = scenario.units[scenario.named(unit, *UNIT_TYPES)], scenario.grid
+    mast_m = MAST.argument("mast", mast)
     column, row = grid.cell_of(*settings.position_km)
     z_m = float(grid.elevation_m[row, column]) + settings.mast_m
     return survival_map(grid.elevation_m, grid.cell_m, grid.peak_m, column, row, z_m, mast_m)[::-1]

@@ -77,7 +77,7 @@ def _unequal(ours: pl.Series, theirs: pl.Series) -> pl.Series:
         unequal = ours.ne_missing(theirs)
         if ours.name == "value":  # A change's value is JSON, whose floats get the same tolerance.
             for row in unequal.arg_true():
-                if not _is_alike(from_json(ours[row]), from_json(theirs[row])):
+                if not is_alike(from_json(ours[row]), from_json(theirs[row])):
                     break
                 unequal[row] = False
         return unequal
@@ -85,18 +85,19 @@ def _unequal(ours: pl.Series, theirs: pl.Series) -> pl.Series:
     return is_far.fill_null(value=False) | (ours.is_null() != theirs.is_null())
 
 
-def _is_alike(ours: Any, theirs: Any) -> bool:
+def is_alike(ours: Any, theirs: Any) -> bool:
+    """Equal, but for the rounding of floats."""
     match ours, theirs:
         case float(), float():
             return math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
         case list(), list():
-            return len(ours) == len(theirs) and all(map(_is_alike, ours, theirs, strict=True))
+            return len(ours) == len(theirs) and all(map(is_alike, ours, theirs, strict=True))
     return bool(ours == theirs)
 
 
 def _metric_difference(recorded: Replay, again: Replay) -> Difference | None:
     for name, value in recorded.metrics.items():
         other = again.metrics.get(name)
-        if not _is_alike(value, other):
+        if not is_alike(value, other):
             return Difference(recorded.end_s, "metrics", name, {name: value}, {name: other})
     return None

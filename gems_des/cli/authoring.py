@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from gems_des.analysis.wording import counted
 from gems_des.cli.options import (
     Force,
     Sets,
@@ -67,12 +68,12 @@ def check(
             found = warnings.check(load(name).with_values(values) if values else name)
         except GemsError as error:
             report(error)
-            say(f"{name}: {_counted(len(error.problems), 'error')}")
+            say(f"{name}: {counted(len(error.problems), 'error')}")
             status = 2
             continue
         for warning in found:
             warn(warning)
-        say(f"{name}: {_counted(len(found), 'warning') if found else 'ok'}")
+        say(f"{name}: {counted(len(found), 'warning') if found else 'ok'}")
         status = max(status, int(strict and bool(found)))
     return status
 
@@ -90,10 +91,10 @@ def resolve(
     force: Force = False,
 ) -> None:
     """Print a scenario as it will run, with its bases, anchors and --set values worked in."""
-    from gems_des.replay.replay import Replay
+    from gems_des.replay.subjects import scenario_of
 
     subject, folder = load_subject(scenario, sets), output and output.parent
-    settings = subject.scenario if isinstance(subject, Replay) else subject
+    settings = scenario_of(subject)
     if format == "json":
         _deliver(settings.to_json(folder=folder) + "\n", output, force=force)
     else:
@@ -124,7 +125,3 @@ def _deliver(text: str, output: Path | None, *, force: bool) -> None:
         return
     with whole_file(output, force=force) as scratch:
         scratch.write_bytes(text.encode())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

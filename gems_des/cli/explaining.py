@@ -34,16 +34,16 @@ def explain(
     """Say why a link, a detection or a message is as it is, and what would change it."""
     from gems_des.analysis.explanations import explaining
     from gems_des.analysis.explanations.story import story
-    from gems_des.analysis.plans.planning import parsed
     from gems_des.cli.output import announce_compiling, show
     from gems_des.replay.replay import Replay
+    from gems_des.replay.subjects import scenario_of
     from gems_des.scenario.quantities import COUNT
 
     if (b is None) == (message is None) or (a is None) != (b is None):
         raise GemsError("name two units, or a flow and a number in it, or give --message ID")
     announce_compiling()
     subject = load_subject(scenario, sets)
-    settings = subject.scenario if isinstance(subject, Replay) else subject
+    settings = scenario_of(subject)
     is_flow = a in settings.traffic or (a not in settings.units and str(b).isdecimal())
     if a is not None and b is not None and not is_flow:
         found = explaining.explain(subject, a, b, seconds(at or "0"), margin=margin)
@@ -52,12 +52,12 @@ def explain(
         raise GemsError(f"a message's story needs a replay; make one with `gems run {scenario}`")
     if at is not None:
         raise GemsError("a message's story covers its whole life; leave out --at")
-    told = story(subject, int(parsed("message", COUNT, b or message)), a)
+    told = story(subject, int(COUNT.argument("message", b or message)), a)
     return _print_story(told) if format == "table" else show(told.table, format)
 
 
 def print_explanation(found: Explanation) -> None:
-    from gems_des.analysis.explanations.terms import number
+    from gems_des.analysis.wording import number
     from gems_des.cli.explain_layout import columns, headline, paragraph, section
 
     headline(found.title, found.state, _STYLES.get(found.state, "red"))
@@ -84,7 +84,7 @@ def print_explanation(found: Explanation) -> None:
 
 
 def _print_fixes(found: Explanation) -> None:
-    from gems_des.analysis.explanations.terms import number
+    from gems_des.analysis.wording import number
     from gems_des.cli.explain_layout import paragraph, section
 
     section(f"To {found.goal}" + (" (each was tried in a run)" if found.fixes else ""))
@@ -99,7 +99,7 @@ def _print_fixes(found: Explanation) -> None:
 
 
 def _print_story(told: Story) -> None:
-    from gems_des.analysis.explanations.terms import number
+    from gems_des.analysis.wording import number
     from gems_des.cli.explain_layout import columns, headline, paragraph, section
     from gems_des.cli.output import plain
 

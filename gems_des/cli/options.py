@@ -88,10 +88,7 @@ def load_subject(name: str, sets: Sequence[str] = ()) -> Scenario | Replay:
     return open_replay(name)
 
 
-def seconds(text: str, option: str = "--at") -> float:
+def seconds(text: str) -> float:
     from gems_des.scenario.quantities import TIME
 
-    try:
-        return TIME.parse(text)
-    except ValueError as error:
-        raise GemsError(f"{option}: {error}") from None
+    return TIME.argument("--at", text)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
-from gems_des.analysis.explanations.terms import number
 from gems_des.analysis.plans.chain import FLOW, Confirmation, Hop, Loss, Plan
 from gems_des.analysis.plans.planning import Plans, summary
 from gems_des.analysis.plans.threats import hearing_text
+from gems_des.analysis.wording import counted, number
 from gems_des.cli.explain_layout import columns, headline, paragraph, section
 from gems_des.cli.output import note, show
 
@@ -29,7 +29,7 @@ def print_plans(plans: Plans, choice: int, format: str, table: str) -> None:
     if format != "table" or table != "plans":
         show(_frame(plans, chosen, table), format)
         return
-    headline(plans.title, f"{len(plans)} plan{'s' if len(plans) > 1 else ''}", "green")
+    headline(plans.title, counted(len(plans), "plan"), "green")
     paragraph(f"Every hop keeps a margin above {plans.request.margin:g}.")
     section()
     columns(
@@ -54,7 +54,7 @@ def print_confirmation(chosen: Plan, run: Confirmation, output: Path, format: st
         found = f"the message is still {run.outcome} after {run.hops} hops"
     else:
         queued = f" ({number(run.queued_s)} s of it behind other traffic)" if run.queued_s else ""
-        hops = f"{run.hops} hop{'' if run.hops == 1 else 's'}"
+        hops = counted(run.hops, "hop")
         heard = hearing_text(run.confirmed) if run.confirmed else "no sensor confirmed it"
         found = f"delivered in {number(run.latency_s)} s{queued} and {hops}; {heard}"
     lines = [(f"Wrote {output} and ran it: {found}.", "green" if run.agrees else "red")]

@@ -65,13 +65,14 @@ def heatmap(
 ) -> None:
     """Write the share of a unit's signal that survives the terrain to each cell."""
     from gems_des.analysis import survey
+    from gems_des.analysis.moment import scenario_at
     from gems_des.cli.output import say
     from gems_des.files import whole_file
 
     suffix = output.suffix.lower()
     if suffix not in (*_PICTURES, *_GRIDS):
         raise GemsError(f"{output}: the name must end in one of {', '.join((*_PICTURES, *_GRIDS))}")
-    settings = survey.scenario_at(load_subject(scenario, sets), seconds(at))
+    settings = scenario_at(load_subject(scenario, sets), seconds(at))
     survival = survey.heatmap(settings, unit, mast)
     if suffix in _GRIDS:
         from gems_des.terrain.writer import write_grid

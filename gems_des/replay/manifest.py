@@ -2,10 +2,12 @@
 
 import json
 from hashlib import sha256
+from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+VERSION = version("gems-des")
 FORMAT = 1
 MOST_CHUNK_ROWS = 2**20
 

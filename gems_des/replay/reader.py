@@ -20,11 +20,12 @@ from gems_des.files import user_path
 from gems_des.replay.chunks import Chunk
 from gems_des.replay.manifest import FORMAT, Manifest, checksum
 from gems_des.replay.replay import Metrics, Replay
+from gems_des.replay.stored_terrain import restored_terrain
 from gems_des.replay.tables import TABLES
 from gems_des.scenario.builder import build
 from gems_des.scenario.bundled import bundled_scenarios
 from gems_des.scenario.model import Scenario
-from gems_des.terrain.grid import Terrain, check_shape
+from gems_des.terrain.grid import check_shape
 
 LARGEST_MEMBER_BYTES = 256 * 2**20
 MOST_ROWS = 2_000_000_000
@@ -104,8 +105,7 @@ class _File:
             entry = self.manifest.terrain
             check_shape(entry.rows, entry.columns)
             cells = self._frame("terrain.parquet", ["elevation_m"], entry.rows * entry.columns)
-            elevation_m = cells["elevation_m"].to_numpy().reshape(entry.rows, entry.columns)[::-1]
-            grid = Terrain(elevation_m, **entry.model_dump(exclude={"rows", "columns"}))
+            grid = restored_terrain(entry, cells)
             return build(json.loads(self._checked("scenario.json")), None, grid)
 
     def metrics(self) -> Metrics:

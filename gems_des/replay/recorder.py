@@ -1,21 +1,18 @@
 """Collects a run's rows into chunks, in memory or straight into a file."""
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib.metadata import version
 from typing import Any
 
 import polars as pl
 
 from gems_des.replay.buffers import CHUNK_ROWS, Packed, Rows
 from gems_des.replay.chunks import Chunk, held_chunk
-from gems_des.replay.manifest import Header, Parent
+from gems_des.replay.manifest import VERSION, Header, Parent
 from gems_des.replay.replay import Replay
 from gems_des.replay.space_buffer import InPlace
 from gems_des.replay.tables import TABLES
 from gems_des.replay.writer import Writer
 from gems_des.scenario.model import Scenario
-
-_VERSION = version("gems-des")
 
 
 class Recorder:
@@ -113,7 +110,7 @@ class Recorder:
     def _replay(self, end_s: float, chunks: Mapping[str, Sequence[Chunk]]) -> Replay:
         scenario = self._scenario
         header = Header(
-            version=_VERSION,
+            version=VERSION,
             name=scenario.name,
             seed=scenario.seed,
             physics=scenario.physics.model_dump(mode="json"),

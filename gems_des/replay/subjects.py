@@ -36,6 +36,10 @@ def as_subject(given: SubjectLike) -> Scenario | Replay:
     return given if isinstance(given, Replay) else as_scenario(given)
 
 
+def scenario_of(subject: Scenario | Replay) -> Scenario:
+    return subject.scenario if isinstance(subject, Replay) else subject
+
+
 def names_a_replay(name: str | os.PathLike[str]) -> bool:
     path = user_path(name)
     return path.suffix.lower() == ".gems" or (path.is_file() and is_zipfile(path))
@@ -43,7 +47,4 @@ def names_a_replay(name: str | os.PathLike[str]) -> bool:
 
 def as_seconds(time: float | str) -> float:
     """A number of seconds, or text such as `2 min`."""
-    try:
-        return TIME.parse(time)
-    except ValueError as error:
-        raise GemsError(f"the time: {error}") from None
+    return TIME.argument("the time", time)

@@ -15,7 +15,8 @@ import polars as pl
 from gems_des.errors import GemsError
 from gems_des.files import user_path, whole_file
 from gems_des.replay.chunks import Chunk, held_chunk
-from gems_des.replay.manifest import ChunkEntry, Header, Manifest, TerrainEntry, checksum
+from gems_des.replay.manifest import ChunkEntry, Header, Manifest, checksum
+from gems_des.replay.stored_terrain import terrain_cells, terrain_entry, without_folders
 from gems_des.scenario.model import Scenario
 
 _OTHER_SUFFIXES = (".yaml", ".yml", ".json", ".csv", ".parquet", ".html", ".png", ".tif")
@@ -52,18 +53,12 @@ class Writer:
         return replace(chunk, load=lambda names: pl.read_parquet(read(member), columns=list(names)))
 
     def finish(self, header: Header, scenario: Scenario, metrics: Mapping[str, object]) -> None:
-        data, grid = scenario.to_data(), scenario.grid
-        if file := scenario.terrain.file:
-            # The grid travels with the replay; the author's folders need not.
-            data["terrain"]["file"] = file.replace("\\", "/").rpartition("/")[2]
-        self._write("scenario.json", json.dumps(data).encode())
+        self._write("scenario.json", json.dumps(without_folders(scenario.to_data())).encode())
         self._write("metrics.json", json.dumps(metrics).encode())
-        elevations = pl.DataFrame({"elevation_m": grid.elevation_m[::-1].ravel()})
-        self._write("terrain.parquet", _parquet(elevations))
-        rows, columns = grid.elevation_m.shape
+        self._write("terrain.parquet", _parquet(terrain_cells(scenario.grid)))
         manifest = Manifest(
             **{name: getattr(header, name) for name in Header.model_fields},
-            terrain=TerrainEntry.model_validate({"rows": rows, "columns": columns} | vars(grid)),
+            terrain=terrain_entry(scenario.grid),
             tables=self._tables,
             sha256=self._digests,
         ).model_dump(mode="json")

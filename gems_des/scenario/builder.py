@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from gems_des.errors import GemsError, Location, Problem, suggest
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.scenario.changes import as_understood, changed
 from gems_des.scenario.document import copy_document
 from gems_des.scenario.events import Actions, Bounds, Entry, Trigger
-from gems_des.scenario.fields import TOP_LEVEL_KEYS, UNIT_KINDS, Context, Settings, as_name
+from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
 from gems_des.scenario.ground import TERRAIN_SOURCES, TerrainSettings
 from gems_des.scenario.limits import MOST_ENTRIES, MOST_PROBLEMS, MOST_SCRIPTED_CHANGES, too_many
 from gems_des.scenario.metric_names import metric_names
@@ -174,7 +175,7 @@ class _Builder:
                 kind = SECTIONS[section].__name__.lower()
                 if kind == "unit":
                     typed = str(value_at(raw, ("type",))).strip().lower()
-                    kind = typed if typed in UNIT_KINDS else kind
+                    kind = typed if typed in UNIT_TYPES else kind
                     if isinstance(group := value_at(raw, ("group",)), str | int):
                         groups.setdefault(str(group), []).append(str(name))
                 claim(name, kind, (*section, name))

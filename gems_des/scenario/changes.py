@@ -1,6 +1,6 @@
 """Changes to a scenario in mid-run, at a cost that does not grow with the scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -28,6 +28,11 @@ class Change(NamedTuple):
     name: str
     fields: Location
     value: Any
+
+    @property
+    def field(self) -> str:
+        """`fields` as a replay records them."""
+        return ".".join(map(str, self.fields))
 
 
 def changed(
@@ -98,6 +103,18 @@ def as_understood(after: Scenario, values: Mapping[str, object]) -> dict[str, ob
             fallback=str,
         )
     return understood
+
+
+def as_values(changes: Iterable[Change]) -> dict[str, object]:
+    """The paths and values that make these changes again."""
+    return {path_of(change.name, change.field): change.value for change in changes}
+
+
+def scripted(scenario: Scenario) -> Iterator[tuple[Scenario, set[str]]]:
+    """The settings after each timeline entry and then each trigger, and the names it changed."""
+    for actions in (*scenario.timeline_in_order, *scenario.triggers):
+        scenario, changes = changed(scenario, actions.set)
+        yield scenario, {change.name for change in changes}
 
 
 def path_of(name: str, field: str) -> str:

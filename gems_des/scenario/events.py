@@ -15,12 +15,12 @@ from gems_des.scenario.fields import (
     TransceiverName,
     VesselName,
     as_name,
-    listed,
     naming,
+    one_or_many,
     refer,
 )
 from gems_des.scenario.quantities import NUMBER
-from gems_des.scenario.space import Band, Level
+from gems_des.scenario.space_words import Band, Level
 from gems_des.scenario.traffic import Send
 
 LinkState = Annotated[
@@ -53,9 +53,9 @@ class Actions(Settings):
     """What a timeline entry or a trigger does, in this order."""
 
     set: dict[str, Any] = Field({}, description="Paths and their new values.")
-    send: Annotated[
-        tuple[_Sent, ...], BeforeValidator(listed, json_schema_input_type=_Sent | list[_Sent])
-    ] = Field((), description="A message, or a flow's name for one more of its own; or a list.")
+    send: Annotated[tuple[_Sent, ...], one_or_many(_Sent)] = Field(
+        (), description="A message, or a flow's name for one more of its own; or a list."
+    )
     note: Text | None = Field(None, description="A sentence for the replay.")
 
     @model_validator(mode="after")
@@ -88,10 +88,9 @@ class Condition(Settings):
     link: tuple[TransceiverName, TransceiverName] | None = Field(
         None, description="[sender, receiver]."
     )
-    state: Annotated[
-        tuple[LinkState, ...],
-        BeforeValidator(listed, json_schema_input_type=LinkState | list[LinkState]),
-    ] = Field((), description="The link's state, or a list. `down`, the default, is any but `ok`.")
+    state: Annotated[tuple[LinkState, ...], one_or_many(LinkState)] = Field(
+        (), description="The link's state, or a list. `down`, the default, is any but `ok`."
+    )
     sensor: Annotated[Name, naming("sensor")] | None = Field(
         None, description="A sensor that hears something."
     )
@@ -104,9 +103,9 @@ class Condition(Settings):
     flow: Annotated[Name, naming("flow")] | None = Field(
         None, description="A flow, one of whose messages ends."
     )
-    outcome: Annotated[
-        tuple[Outcome, ...], BeforeValidator(listed, json_schema_input_type=Outcome | list[Outcome])
-    ] = Field((), description="How it ends, or a list; `delivered` by default.")
+    outcome: Annotated[tuple[Outcome, ...], one_or_many(Outcome)] = Field(
+        (), description="How it ends, or a list; `delivered` by default."
+    )
     observer: VesselName | None = Field(None, description="A vessel whose EMDAR shows a contact.")
     target: VesselName | None = Field(None, description="The vessel shown; by default any.")
     band: Band | None = Field(None, description="The band that shows it; by default any.")

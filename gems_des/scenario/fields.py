@@ -17,6 +17,7 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from gems_des.errors import suggest
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.scenario.quantities import INTERVAL, TIME, describe
 from gems_des.terrain.grid import Terrain
 
@@ -25,7 +26,6 @@ TOP_LEVEL_KEYS = (
     *("units", "traffic", "space", "timeline", "triggers", "expect", "mission"),
 )
 LONGEST_NAME = 64
-UNIT_KINDS = ("transceiver", "jammer", "sensor")
 
 
 def key_of(attribute: str) -> str:
@@ -83,6 +83,11 @@ def listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def one_or_many(item: Any) -> BeforeValidator:
+    """Annotates a tuple of `item`s, which may be typed as just one."""
+    return BeforeValidator(listed, json_schema_input_type=item | list[item])
+
+
 class AnyCase:
     """Annotates a `Literal` of words, so that they match in any letter case."""
 
@@ -116,11 +121,11 @@ def refer(name: str, kinds: tuple[str, ...], context: Context) -> str:
     # A bare "unit" has a faulty type, which is reported where it stands.
     if found in kinds or found == "unit":
         return name
-    wanted = "unit" if kinds == UNIT_KINDS else " or ".join(kinds)
+    wanted = "unit" if kinds == UNIT_TYPES else " or ".join(kinds)
     if found:
         raise ValueError(f"'{name}' is a {found}, but a {wanted} is needed here")
     options = (other for other, kind in context.kinds.items() if kind in kinds)
-    noun = "unit" if kinds[0] in UNIT_KINDS else wanted
+    noun = "unit" if kinds[0] in UNIT_TYPES else wanted
     raise ValueError(f"no such {noun} as '{name}'; {suggest(name, options)}")
 
 

@@ -146,7 +146,7 @@ class TerrainSettings(Settings):
         return self
 
     def build(self, folder: Path | None) -> Terrain:
-        size_km, cell_m = self.size_km or (15.0, 15.0), self.cell_m or 100.0
+        size_km, cell_m = self.size_km or grid.STANDARD_SIZE_KM, self.cell_m or grid.STANDARD_CELL_M
         datum_m = self.datum_m or 0.0
         if self.file is not None:
             terrain = self._read(self.file, folder)

@@ -1,30 +1,26 @@
 """Settings of a mission: what a student is told, may do and may not see."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.scenario.fields import (
-    UNIT_KINDS,
-    AnyCase,
     Flag,
     Name,
     Settings,
     Text,
     VesselName,
-    listed,
     naming,
+    one_or_many,
 )
 from gems_des.scenario.ground import Position
 from gems_des.scenario.quantities import COUNT, NUMBER
-from gems_des.scenario.units import Frequency, FrequencyRange, Mast
+from gems_des.scenario.units import Dial, Frequency, FrequencyRange, Mast, UnitType, Width
 
 type Span = tuple[float, float]
 
-_Dial = Annotated[float, NUMBER.within(0, 10)]
-_Width = Annotated[Literal["narrow", "medium", "wide"], AnyCase()]
-_Type = Annotated[Literal["transceiver", "jammer", "sensor"], AnyCase()]
-_Units = Annotated[Name, naming(*UNIT_KINDS, "group")]
+_Units = Annotated[Name, naming(*UNIT_TYPES, "group")]
 
 
 def _as_span(value: object) -> object:
@@ -52,8 +48,8 @@ def _from_south_west(corners: tuple[Span, Span]) -> tuple[Span, Span]:
 
 
 _Dials = Annotated[
-    tuple[_Dial, _Dial],
-    BeforeValidator(_as_span, json_schema_input_type=_Dial | tuple[_Dial, _Dial]),
+    tuple[Dial, Dial],
+    BeforeValidator(_as_span, json_schema_input_type=Dial | tuple[Dial, Dial]),
     AfterValidator(_ordered),
 ]
 _Masts = Annotated[
@@ -82,9 +78,9 @@ class Limits(Settings):
     power: _Dials | None = Field(None, description="[least, most].")
     mast_m: _Masts | None = Field(None, description="[lowest, highest].")
     frequency_mhz: _Frequencies | None = Field(None, description="[lowest, highest].")
-    bandwidth: Annotated[
-        tuple[_Width, ...], BeforeValidator(listed, json_schema_input_type=_Width | list[_Width])
-    ] = Field((), description="The choices.")
+    bandwidth: Annotated[tuple[Width, ...], one_or_many(Width)] = Field(
+        (), description="The choices."
+    )
     sensitivity: _Dials | None = Field(None, description="[least, most].")
     scan_mhz: FrequencyRange | None = Field(
         None, description="Sensors: the frequencies within which it may be set to scan."
@@ -118,16 +114,16 @@ class Mission(Settings):
     change: dict[_Units, Limits] = Field(
         {}, description="The units or groups that the student may change, and how far."
     )
-    place: dict[_Type, Stock] = Field({}, description="What the student may add, by type.")
-    hidden: Annotated[
-        tuple[_Units, ...], BeforeValidator(listed, json_schema_input_type=Name | list[Name])
-    ] = Field((), description="Units or groups of other sides that the student is not shown.")
+    place: dict[UnitType, Stock] = Field({}, description="What the student may add, by type.")
+    hidden: Annotated[tuple[_Units, ...], one_or_many(Name)] = Field(
+        (), description="Units or groups of other sides that the student is not shown."
+    )
     objectives: dict[str, Text] = Field(
         {}, description="For each metric in `expect`, the sentence that the student reads."
     )
-    hints: Annotated[
-        tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=Text | list[Text])
-    ] = Field((), description="Help that is given on request, the gentlest first.")
+    hints: Annotated[tuple[Text, ...], one_or_many(Text)] = Field(
+        (), description="Help that is given on request, the gentlest first."
+    )
     solution: dict[str, Any] = Field(
         {}, description="Paths and values that win. The student is never shown them."
     )

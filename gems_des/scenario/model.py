@@ -64,6 +64,11 @@ class Scenario(Settings):
         assert self._context.grid is not None
         return self._context.grid
 
+    @property
+    def timeline_in_order(self) -> list[Entry]:
+        """By time. Entries of one time keep the order in which they were written."""
+        return sorted(self.timeline, key=lambda entry: entry.at_s)
+
     def bound(self, context: Context, typed: Mapping[str, Any] | None = None, **parts: Any) -> Self:
         """A copy with other, already valid, parts."""
         scenario = self.model_copy(update=parts)

@@ -10,12 +10,17 @@ from typing import Any, Self, override
 
 from pydantic_core import core_schema
 
+from gems_des.errors import GemsError
+
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"
 _TERM = re.compile(rf"({_NUMBER})\s*([^\d\s.,+:-]*)\s*")
 _CLOCK = re.compile(r"(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:\.\d+)?)")
 _HEMISPHERE = re.compile(r"(.{0,50}[^a-z])([nsew]|north|south|east|west)", re.IGNORECASE)
 _LONGEST_TEXT = 64
 COMMA = "; a decimal comma splits a number in two"
+
+type Typed = float | str
+"""A number, or text such as `2 s` or `2.4 GHz`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,13 @@ class Quantity:
         if self.whole and number != int(number):
             raise ValueError(f"{value} is not a whole number")
         return int(number) if self.whole else float(number)
+
+    def argument(self, name: str, value: object) -> float:
+        """As `parse`, for an argument of a function or a command. Raises GemsError with `name`."""
+        try:
+            return self.parse(value)
+        except ValueError as error:
+            raise GemsError(f"{name}: {error}") from None
 
     def _from_text(self, text: str) -> Any:
         if len(text) > _LONGEST_TEXT:

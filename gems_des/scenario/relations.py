@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from gems_des.errors import Location, Problem, suggest
+from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.scenario.metric_names import observers_of
 from gems_des.scenario.mission import Mission
 from gems_des.scenario.model import Scenario
@@ -65,3 +65,13 @@ def mission_problems(scenario: Scenario, mission: Mission) -> Iterator[Problem]:
         for metric in scenario.expect:
             if metric not in mission.objectives:
                 yield Problem(f"'{metric}' of `expect` needs a sentence here", ("objectives",))
+
+
+def link_ends(scenario: Scenario, sender: str, receiver: str) -> tuple[str, str]:
+    """The names, if a link can join them."""
+    ends = scenario.named(sender, "transceiver"), scenario.named(receiver, "transceiver")
+    if ends[0] == ends[1]:
+        raise GemsError(f"'{sender}' is at both ends; name two different transceivers")
+    if problems := list(side_problems(scenario, ends, ())):
+        raise GemsError(*problems)
+    return ends

@@ -24,8 +24,6 @@ from gems_des.scenario.space_words import (
 )
 from gems_des.scenario.validation import keys_of
 
-__all__ = ["HELM_ORDERS", "Band", "Body", "Injection", "Level", "Radiation", "Space", "Vessel"]
-
 HELM_ORDERS = ("position", "heading", "climb", "speed", "waypoints")
 """A vessel moves on from these settings, so setting one to the same value is still a change."""
 

@@ -13,6 +13,11 @@ from gems_des.scenario.fields import AnyCase, Flag, Interval, Name, Settings, Ti
 from gems_des.scenario.ground import Bandwidth, Physics, Position
 from gems_des.scenario.quantities import COUNT, FREQUENCY, METRES, NUMBER, SPEED
 
+UnitType = Annotated[Literal["transceiver", "jammer", "sensor"], AnyCase()]
+Width = Annotated[Literal["narrow", "medium", "wide"], AnyCase()]
+DIAL = NUMBER.within(0, 10)
+"""The scale of power and of sensitivity."""
+Dial = Annotated[float, DIAL]
 Frequency = Annotated[float, FREQUENCY]
 MAST = METRES.within(0, 10, "a mast is 0 to 10 m above the ground")
 Mast = Annotated[float, MAST]
@@ -80,20 +85,16 @@ _ONLY_FOR: dict[str, dict[str, object]] = {
 class Unit(Settings):
     """A transceiver, a jammer or a sensor."""
 
-    type: Annotated[Literal["transceiver", "jammer", "sensor"], AnyCase()] = Field(
-        description="What it is."
-    )
+    type: UnitType = Field(description="What it is.")
     position_km: Position = Field(description="East and north of the south-west corner.")
     side: Name = Field("blue", description="Messages travel within one side.")
     group: Name | None = Field(None, description="A name by which one path sets several units.")
     active: Flag = Field(True, description="Whether it is switched on.")
-    power: Annotated[float, NUMBER.within(0, 10)] = Field(5.0, description="Transmit power.")
+    power: Dial = Field(5.0, description="Transmit power.")
     mast_m: Mast = Field(5.0, description="The antenna's height above the ground.")
     frequency_mhz: Frequency = Field(1000.0, description="What it is tuned to.")
-    bandwidth: Annotated[Literal["narrow", "medium", "wide"], AnyCase()] = Field(
-        "narrow", description="How far it spreads its power, or its hearing."
-    )
-    sensitivity: Annotated[float, NUMBER.within(0, 10)] = Field(
+    bandwidth: Width = Field("narrow", description="How far it spreads its power, or its hearing.")
+    sensitivity: Dial = Field(
         5.0, description="Sensors: the higher, the lower the threshold for confirming."
     )
     scan_mhz: FrequencyRange | None = Field(
@@ -133,6 +134,12 @@ class Unit(Settings):
         if self.sweep and self.follow:
             raise ValueError("`sweep` and `follow` both choose the frequency; keep one")
         return self
+
+    @property
+    def span_mhz(self) -> tuple[float, float]:
+        """The lowest and highest frequency of its scan or sweep, or else its one frequency."""
+        stepped = self.sweep.range_mhz if self.sweep else self.scan_mhz
+        return stepped or (self.frequency_mhz, self.frequency_mhz)
 
     def band(self, physics: Physics) -> Bandwidth:
         band: Bandwidth = getattr(physics, self.bandwidth)

@@ -45,6 +45,6 @@ class Stage:
 
     def timeline(self) -> Steps:
         """It goes after the behaviours of an instant, so that what the author wrote stands."""
-        for entry in sorted(self._world.scenario.timeline, key=lambda entry: entry.at_s):
+        for entry in self._world.scenario.timeline_in_order:
             yield self._world.clock.at(entry.at_s, Phase.CHANGES, _AFTER_EVERY_NAME)
             self.perform(entry, "timeline")

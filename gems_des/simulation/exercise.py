@@ -159,7 +159,7 @@ class Exercise:
                 changed(scenario, trigger.set)
             except GemsError as error:
                 yield f"trigger {number}", error
-        for entry in sorted(scenario.timeline, key=lambda entry: entry.at_s):
+        for entry in scenario.timeline_in_order:
             if entry.at_s > self.time_s and entry.set:
                 try:
                     scenario, _ = changed(scenario, entry.set)

@@ -11,7 +11,7 @@ from gems_des.physics.compiled import INSTANT_S
 from gems_des.radio.message import Message
 from gems_des.radio.network import Network
 from gems_des.radio.routing import Router, RouteRequest
-from gems_des.scenario.changes import path_of
+from gems_des.scenario.changes import as_values
 from gems_des.scenario.fields import as_name
 from gems_des.scenario.relations import side_problems
 from gems_des.scenario.traffic import Send
@@ -44,8 +44,7 @@ class Inputs:
 
     def _change(self, values: Mapping[str, object], beat: int | None = None) -> None:
         changes = self._world.set(values, "input")
-        made = {path_of(c.name, ".".join(map(str, c.fields))): c.value for c in changes}
-        self._keep("set", made, beat)
+        self._keep("set", as_values(changes), beat)
 
     def checked_send(self, settings: Mapping[str, object], flow: object) -> tuple[Send, str]:
         scenario = self._world.scenario

@@ -1,11 +1,10 @@
 """Which links were jammed in a run, and by whom."""
 
-import numpy as np
 import polars as pl
 
+from gems_des.analysis.unit_records import unit_records
 from gems_des.physics.field import jamming_parts
-from gems_des.physics.radio import UNIT
-from gems_des.radio.field import constants_of, unit_row
+from gems_des.radio.field import constants_of
 from gems_des.replay.replay import Replay
 from gems_des.scenario.model import Scenario
 
@@ -32,8 +31,8 @@ def jammed_links(replay: Replay) -> pl.DataFrame:
 def interference_parts(scenario: Scenario, receiver: str, time_s: float = 0.0) -> dict[str, float]:
     """What each jammer adds to the interference at a unit. `time_s` tunes one that scans."""
     jammers = sorted(name for name, unit in scenario.units.items() if unit.type == "jammer")
-    rows = [unit_row(scenario.units[name], scenario, time_s) for name in (receiver, *jammers)]
-    parts = jamming_parts(np.array(rows, UNIT), constants_of(scenario), scenario.grid.elevation_m)
+    units = unit_records(scenario, (receiver, *jammers), time_s)
+    parts = jamming_parts(units, constants_of(scenario), scenario.grid.elevation_m)
     return dict(zip(jammers, parts.tolist(), strict=True))
 
 

@@ -94,7 +94,7 @@ class _Script:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._field = scenario, Field(scenario)
-        self._entries = deque(sorted(scenario.timeline, key=lambda entry: entry.at_s))
+        self._entries = deque(scenario.timeline_in_order)
         self._stale = set(scenario.units)
         self._net: _Net | None = None
         self._journeys = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gems_des.errors import Location, Problem
 from gems_des.physics.radio import overlap
-from gems_des.scenario.changes import changed
+from gems_des.scenario.changes import scripted
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
 
@@ -82,18 +82,14 @@ def _bands_ever(scenario: Scenario) -> dict[str, dict[_Band, None]]:
     bands: dict[str, dict[_Band, None]] = defaultdict(dict)
     for name, unit in scenario.units.items():
         bands[name][_band(unit, scenario)] = None
-    for actions in (*sorted(scenario.timeline, key=lambda entry: entry.at_s), *scenario.triggers):
-        scenario, changes = changed(scenario, actions.set)
-        names = {change.name for change in changes}
-        for name in scenario.units if "physics" in names else names & scenario.units.keys():
-            bands[name][_band(scenario.units[name], scenario)] = None
+    for after, names in scripted(scenario):
+        for name in after.units if "physics" in names else names & after.units.keys():
+            bands[name][_band(after.units[name], after)] = None
     return bands
 
 
 def _band(unit: Unit, scenario: Scenario) -> _Band:
-    stepped_mhz = unit.sweep.range_mhz if unit.sweep else unit.scan_mhz
-    low_mhz, high_mhz = stepped_mhz or (unit.frequency_mhz, unit.frequency_mhz)
-    return _Band(low_mhz, high_mhz, unit.band(scenario.physics).width_mhz)
+    return _Band(*unit.span_mhz, unit.band(scenario.physics).width_mhz)
 
 
 def in_water(scenario: Scenario) -> Iterator[Problem]:

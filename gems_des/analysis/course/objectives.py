@@ -5,8 +5,8 @@ from typing import NamedTuple
 import polars as pl
 
 from gems_des.analysis.course.student_view import hidden_units, task_of
-from gems_des.analysis.explanations.terms import number
 from gems_des.analysis.survey import exposure_table, link_table
+from gems_des.analysis.wording import number
 from gems_des.physics.radio import in_band
 from gems_des.radio.field import Field
 from gems_des.replay.replay import Expectation, Replay

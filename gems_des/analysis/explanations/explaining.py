@@ -8,13 +8,16 @@ import polars as pl
 from gems_des.analysis.explanations.fixes import Fix
 from gems_des.analysis.explanations.hearing_fixes import hearing_fixes
 from gems_des.analysis.explanations.link_fixes import link_fixes
-from gems_des.analysis.explanations.terms import JammerPart, Pair, Ridge, Term, number
-from gems_des.analysis.plans.planning import MARGIN, Typed, link_ends, parsed
-from gems_des.analysis.plans.threats import Moment
+from gems_des.analysis.explanations.terms import JammerPart, Pair, Ridge, Term
+from gems_des.analysis.moment import Moment
+from gems_des.analysis.plans.planning import MARGIN
+from gems_des.analysis.wording import number
 from gems_des.errors import GemsError
 from gems_des.physics import radio
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.replay.subjects import SubjectLike
-from gems_des.scenario.fields import UNIT_KINDS
+from gems_des.scenario.quantities import Typed
+from gems_des.scenario.relations import link_ends
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ class Explanation:
             return ()
         if self.is_link:
             return link_fixes(self.moment, self.sender, self.receiver, self.wanted_margin)
-        return hearing_fixes(self.moment, self.receiver, self.sender, self.goal.startswith("hide"))
+        return hearing_fixes(
+            self.moment, self.receiver, self.sender, hide=self.state == "confirmed"
+        )
 
     @property
     def table(self) -> pl.DataFrame:
@@ -77,12 +82,12 @@ def explain(
 
     A link's fixes leave it more than `margin`.
     """
-    return explain_at(Moment.of(subject, at_s), a, b, parsed("margin", MARGIN, margin))
+    return explain_at(Moment.of(subject, at_s), a, b, MARGIN.argument("margin", margin))
 
 
 def explain_at(moment: Moment, a: str, b: str, margin: float = 0.0) -> Explanation:
     scenario = moment.settings
-    a, b = (scenario.named(name, *UNIT_KINDS) for name in (a, b))
+    a, b = (scenario.named(name, *UNIT_TYPES) for name in (a, b))
     types = scenario.units[a].type, scenario.units[b].type
     if types == ("transceiver", "transceiver"):
         return _link(Pair(moment, *link_ends(scenario, a, b)), margin)

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.sites import Ground, position_of
-from gems_des.analysis.plans.threats import Hearing, Moment, Threats, hearing_text
+from gems_des.analysis.plans.threats import Hearing, Threats, hearing_text
 from gems_des.physics.compiled import Flags, Floats, Records
 from gems_des.scenario.builder import build
 from gems_des.scenario.model import Scenario

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from gems_des.analysis.explanations.fixes import Change, Fix, Workshop, newly_heard, smallest
-from gems_des.analysis.plans.threats import Hearing, Moment
+from gems_des.analysis.moment import Moment
+from gems_des.analysis.plans.threats import Hearing
+from gems_des.analysis.unit_records import paired
 from gems_des.physics.compiled import Flags, Floats, Records
 from gems_des.physics.field import hearing_terms
 from gems_des.physics.radio import CONFIRMED, hop_time_s
@@ -64,12 +66,11 @@ class _Mender(Workshop):
     def _terms(
         self, sensors: Records, emitters: Records, scan_mhz: tuple[float, float] | None
     ) -> Floats:
-        units = np.concatenate(np.broadcast_arrays(sensors, emitters), dtype=sensors.dtype)
-        count = len(units) // 2
+        units, pairs = paired(sensors, emitters)
+        count = len(pairs)
         if scan_mhz:
             units["frequency_mhz"][:count] = units["frequency_mhz"][count:].clip(*scan_mhz)
         noise = worst_interference(units[:count], self._masks, *self.threats.ground)
-        pairs = np.column_stack([np.arange(count), np.arange(count, 2 * count)])
         return hearing_terms(units, pairs, *self.threats.ground, noise).T
 
     def _tried(self, change: Change) -> Fix | None:

@@ -13,8 +13,8 @@ from gems_des.analysis.explanations.fixes import (
     newly_heard,
     smallest,
 )
+from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.sites import position_of, relay_names
-from gems_des.analysis.plans.threats import Moment
 from gems_des.physics.compiled import Flags, Records
 from gems_des.physics.radio import CONFIRMED, hop_time_s
 from gems_des.simulation import run

@@ -13,8 +13,8 @@ import polars as pl
 from gems_des.analysis.aggregates.jamming import jammers_at
 from gems_des.analysis.aggregates.passage import Passage, passage
 from gems_des.analysis.explanations.explaining import Explanation, explain
-from gems_des.analysis.explanations.terms import number
 from gems_des.analysis.plans.threats import Hearing, hearing_text
+from gems_des.analysis.wording import counted, number
 from gems_des.errors import GemsError, suggest
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.replay.replay import Replay
@@ -109,7 +109,7 @@ def _verdict(row: dict[str, Any]) -> str:
     if row["outcome"] == "pending":
         return f"Still under way at the end{time}"
     age_s = row["finished_s"] - row["created_s"]
-    hops = f"{row['hops']} hop{'' if row['hops'] == 1 else 's'}"
+    hops = counted(row["hops"], "hop")
     return f"{row['outcome'].capitalize()} after {number(age_s)} s and {hops}{time}"
 
 

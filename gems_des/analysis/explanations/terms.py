@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gems_des.analysis.plans.threats import Moment
+from gems_des.analysis.moment import Moment
+from gems_des.analysis.unit_records import unit_records
+from gems_des.analysis.wording import number
 from gems_des.physics import radio, sight
 from gems_des.physics.compiled import Floats, Record
 from gems_des.physics.field import survival_between
 from gems_des.physics.scanning import scan_terms
-from gems_des.radio.field import constants_of, unit_row
+from gems_des.radio.field import constants_of
 
 
 class Term(NamedTuple):
@@ -49,11 +51,6 @@ class Ridge(NamedTuple):
         )
 
 
-def number(value: float) -> str:
-    """Three figures, and no exponent for a large one."""
-    return f"{value:,.0f}" if 999 < abs(value) < math.inf else f"{value:.3g}"
-
-
 class Pair:
     """A sender and a receiver, or an emitter and a sensor, at a moment."""
 
@@ -76,15 +73,14 @@ class Pair:
             self.tuned_b["frequency_mhz"] = self.a["frequency_mhz"]
 
     def row(self, name: str) -> Record:
-        unit, time_s = self.scenario.units[name], self.moment.time_s
-        record: Record = np.array([unit_row(unit, self.scenario, time_s)], radio.UNIT)[0]
+        record: Record = unit_records(self.scenario, [name], self.moment.time_s)[0]
         return record
 
     def _best_tuning_mhz(self, tunings_mhz: Floats) -> float:
         """The step of the receiver's scan that hears the sender best."""
         jammers = {name for name, unit in self.scenario.units.items() if unit.type == "jammer"}
         names = self.receiver, self.sender, *sorted(jammers - {self.sender})
-        units = np.array([self.row(name) for name in names], radio.UNIT)
+        units = unit_records(self.scenario, names, self.moment.time_s)
         ground = self.constants, self.scenario.grid.elevation_m
         return float(scan_terms(units, 0, tunings_mhz, *ground)[1, 4])
 

@@ -9,24 +9,21 @@ from typing import overload
 import numpy as np
 import polars as pl
 
+from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.chain import FLOW, Plan, plan_of
 from gems_des.analysis.plans.search import Chain, Request, Search
-from gems_des.analysis.plans.threats import Moment, Threats, hearing_text
+from gems_des.analysis.plans.threats import Threats, hearing_text
+from gems_des.analysis.wording import counted
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import INSTANT_S
 from gems_des.physics.radio import hop_time_s
 from gems_des.replay.subjects import SubjectLike
-from gems_des.scenario.model import Scenario
-from gems_des.scenario.quantities import COUNT, FREQUENCY, NUMBER, TIME, Quantity
-from gems_des.scenario.relations import side_problems
-from gems_des.scenario.units import MAST
+from gems_des.scenario.quantities import COUNT, FREQUENCY, NUMBER, TIME, Typed
+from gems_des.scenario.relations import link_ends
+from gems_des.scenario.units import DIAL, MAST
 
 MOST_RELAYS = 40
 MARGIN = NUMBER.within(0, 1e6)
-_POWER = NUMBER.within(0, 10)
-
-type Typed = float | str
-"""A number, or text such as `2 s` or `2.4 GHz`."""
 
 
 def plan(
@@ -63,43 +60,30 @@ def plan(
     if frequency is not None:
         if (min_frequency, max_frequency) != (None, None):
             raise GemsError("give one frequency or a range of them, not both")
-        min_frequency = max_frequency = parsed("frequency", FREQUENCY, frequency)
-    low_mhz = parsed("min frequency", FREQUENCY, min_frequency, FREQUENCY.low)
-    high_mhz = parsed("max frequency", FREQUENCY, max_frequency, FREQUENCY.high)
+        min_frequency = max_frequency = FREQUENCY.argument("frequency", frequency)
+    low_mhz = FREQUENCY.argument(
+        "min frequency", FREQUENCY.low if min_frequency is None else min_frequency
+    )
+    high_mhz = FREQUENCY.argument(
+        "max frequency", FREQUENCY.high if max_frequency is None else max_frequency
+    )
     if low_mhz > high_mhz:
         raise GemsError(f"the min frequency, {low_mhz:g} MHz, is above the max, {high_mhz:g} MHz")
     request = Request(
         moment,
         source,
         destination,
-        margin=parsed("margin", MARGIN, margin),
-        power=parsed("power", _POWER, power, sender.power),
-        mast_m=parsed("mast", MAST, mast, sender.mast_m),
+        margin=MARGIN.argument("margin", margin),
+        power=DIAL.argument("power", sender.power if power is None else power),
+        mast_m=MAST.argument("mast", sender.mast_m if mast is None else mast),
         min_frequency_mhz=low_mhz,
         max_frequency_mhz=high_mhz,
-        max_relays=int(parsed("max relays", COUNT.within(0, MOST_RELAYS), max_relays)),
-        max_heard=None if max_heard is None else int(parsed("max heard", COUNT, max_heard)),
-        max_latency_s=None if max_latency is None else parsed("max latency", TIME, max_latency),
+        max_relays=int(COUNT.within(0, MOST_RELAYS).argument("max relays", max_relays)),
+        max_heard=None if max_heard is None else int(COUNT.argument("max heard", max_heard)),
+        max_latency_s=None if max_latency is None else TIME.argument("max latency", max_latency),
         count_faint=count_faint,
     )
     return Plans(request)
-
-
-def parsed(name: str, quantity: Quantity, value: object, default: float | None = None) -> float:
-    try:
-        return float(quantity.parse(default if value is None else value))
-    except ValueError as error:
-        raise GemsError(f"{name}: {error}") from None
-
-
-def link_ends(scenario: Scenario, sender: str, receiver: str) -> tuple[str, str]:
-    """The names, if a link can join them."""
-    ends = scenario.named(sender, "transceiver"), scenario.named(receiver, "transceiver")
-    if ends[0] == ends[1]:
-        raise GemsError(f"'{sender}' is at both ends; name two different transceivers")
-    if problems := list(side_problems(scenario, ends, ())):
-        raise GemsError(*problems)
-    return ends
 
 
 class Plans(Sequence[Plan]):
@@ -234,7 +218,7 @@ class Plans(Sequence[Plan]):
 
 def summary(plan: Plan) -> str:
     """Such as `0.9 s with 2 relays at 1000 MHz, unheard`."""
-    relays = {0: "no relay", 1: "1 relay"}.get(plan.relays, f"{plan.relays} relays")
+    relays = counted(plan.relays, "relay") if plan.relays else "no relay"
     quiet = "heard only faintly" if plan.hearing else "unheard"
     heard = f"{plan.heard} of {len(plan.hops)} senders heard" if plan.heard else quiet
     return f"{plan.latency_s:.3g} s with {relays} at {plan.frequency_mhz:g} MHz, {heard}"
@@ -274,9 +258,9 @@ def _easings(request: Request) -> Iterator[tuple[tuple[str, str], Request]]:
         yield ("frequency", "The limit on frequency. Without it"), eased
     if r.margin:
         yield ("margin", f"The margin of {r.margin:g}. With none"), replace(r, margin=0.0)
-    if r.power < _POWER.high:
-        text = f"The power of {r.power:g}. With {_POWER.high:g}"
-        yield ("power", text), replace(r, power=float(_POWER.high))
+    if r.power < DIAL.high:
+        text = f"The power of {r.power:g}. With {DIAL.high:g}"
+        yield ("power", text), replace(r, power=float(DIAL.high))
     if r.mast_m < MAST.high:
         text = f"The relays' masts of {r.mast_m:g} m. With {MAST.high:g} m"
         yield ("mast", text), replace(r, mast_m=float(MAST.high))

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.sites import Ground
-from gems_des.analysis.plans.threats import Moment, Threats
+from gems_des.analysis.plans.threats import Threats
 from gems_des.physics.compiled import Floats, Ints, Records
 from gems_des.physics.field import link_terms
 from gems_des.physics.radio import OK

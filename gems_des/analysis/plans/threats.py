@@ -9,45 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gems_des.analysis.survey import scenario_at
+from gems_des.analysis.unit_records import paired
 from gems_des.physics.compiled import Floats, Records
 from gems_des.physics.field import link_terms
 from gems_des.physics.radio import NONE, OK, TIERS, UNIT
 from gems_des.physics.relays import Roster, worst_hearing, worst_interference
 from gems_des.radio.field import constants_of, unit_row
-from gems_des.replay.replay import Replay
-from gems_des.replay.subjects import SubjectLike, as_seconds, as_subject
-from gems_des.scenario.changes import changed
+from gems_des.scenario.changes import scripted
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.units import Unit
 
 type Span = tuple[float, float]
-
-
-class Moment(NamedTuple):
-    """The world at a time."""
-
-    settings: Scenario
-    time_s: float
-    written: Scenario
-
-    @classmethod
-    def of(cls, subject: SubjectLike, time_s: float | str) -> Moment:
-        subject, time_s = as_subject(subject), as_seconds(time_s)
-        written = subject.scenario if isinstance(subject, Replay) else subject
-        return cls(scenario_at(subject, time_s), time_s, written)
-
-    def as_start(self) -> Scenario:
-        """A scenario that starts so: as written for time 0, or else with no script or journeys."""
-        if self.time_s == 0:
-            return self.written
-        values: dict[str, object] = dict.fromkeys(("timeline", "triggers", "expect"))
-        for name, unit in self.settings.units.items():
-            if unit.waypoints:
-                values |= {f"units.{name}.waypoints": None, f"units.{name}.loop": None}
-            if unit.resting:
-                values[f"units.{name}.resting"] = None
-        return self.settings.with_values(values)
 
 
 class Hearing(NamedTuple):
@@ -72,7 +44,7 @@ class Threats:
         self.scenario, self.constants = scenario, constants_of(scenario)
         self.ground = self.constants, scenario.grid.elevation_m
         states = sorted(_states(scenario, script), key=lambda state: state[0])
-        live = [_Threat(name, unit, _span(unit)) for name, unit in states if unit.active]
+        live = [_Threat(name, unit, unit.span_mhz) for name, unit in states if unit.active]
         sensors = [t for t in live if t.unit.type == "sensor" and t.unit.side != side]
         jammers = [t for t in live if t.unit.type == "jammer"]
         hunts = [
@@ -82,9 +54,10 @@ class Threats:
             if hunted and jammer.unit.follow and sensor.unit.side == jammer.unit.side
         ]
         self.has_hunters = bool(hunts)
-        self.jammer_names = [t.name for t in sorted(jammers + hunts, key=_name)]
+        jamming = sorted(jammers + hunts, key=lambda threat: threat.name)
+        self.jammer_names = [t.name for t in jamming]
         self.sensor_names = [t.name for t in sensors]
-        self.jammers = self._roster(sorted(jammers + hunts, key=_name))
+        self.jammers = self._roster(jamming)
         names = [name for name, _ in states]
         steady = [t for t in jammers if names.count(t.name) == 1 and _is_steady(t.unit)]
         listeners = self._roster(sensors)
@@ -100,10 +73,8 @@ class Threats:
 
     def signals(self, senders: Records, receivers: Records) -> tuple[Floats, Floats]:
         """Each sender's signal at its receiver, 0 unless the link is ok, and the level to clear."""
-        units = np.concatenate(np.broadcast_arrays(senders, receivers), dtype=UNIT)
-        count = len(units) // 2
-        pairs = np.column_stack([np.arange(count), np.arange(count, 2 * count)])
-        noise = np.broadcast_to(self.interference(receivers), count)
+        units, pairs = paired(senders, receivers)
+        noise = np.broadcast_to(self.interference(receivers), len(pairs))
         states, _, _, signals = link_terms(units, pairs, *self.ground, np.tile(noise, 2)).T
         return np.where(states == OK, signals, 0.0), self.scenario.physics.noise_floor + noise
 
@@ -144,21 +115,11 @@ def hearing_text(heard: Sequence[Hearing]) -> str:
 
 def _states(scenario: Scenario, script: bool) -> Iterator[tuple[str, Unit]]:
     seen = {name: [unit] for name, unit in scenario.units.items() if unit.type != "transceiver"}
-    entries = sorted(scenario.timeline, key=lambda entry: entry.at_s)
-    for actions in (*entries, *scenario.triggers) if script else ():
-        scenario, changes = changed(scenario, actions.set)
-        for name in {change.name for change in changes} & seen.keys():
-            if scenario.units[name] not in seen[name]:
-                seen[name].append(scenario.units[name])
+    for after, names in scripted(scenario) if script else ():
+        for name in names & seen.keys():
+            if after.units[name] not in seen[name]:
+                seen[name].append(after.units[name])
     return ((name, unit) for name, units in seen.items() for unit in units)
-
-
-def _name(threat: _Threat) -> str:
-    return threat.name
-
-
-def _span(unit: Unit) -> Span:
-    return unit.scan_mhz or (unit.sweep and unit.sweep.range_mhz) or (unit.frequency_mhz,) * 2
 
 
 def _heard_span(sensor: _Threat, scenario: Scenario) -> Span:

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
-from importlib.metadata import version
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -13,7 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gems_des.analysis.studies.values import MOST_VARIANTS, described, parse_values
 from gems_des.errors import GemsError, Location, Problem
-from gems_des.replay.manifest import TerrainEntry
+from gems_des.replay.manifest import VERSION
+from gems_des.replay.stored_terrain import terrain_entry, without_folders
 from gems_des.scenario.builder import build
 from gems_des.scenario.model import Scenario
 from gems_des.scenario.paths import resolve, value_at
@@ -22,7 +22,6 @@ from gems_des.terrain.grid import Terrain
 MOST_RUNS = 1_000_000
 MOST_TERRAIN_CELLS = 100_000_000
 """Of all a study's maps together, since every worker holds them."""
-VERSION = version("gems-des")
 
 type Vary = Mapping[str, Iterable[object] | str]
 
@@ -80,8 +79,7 @@ def designed(scenario: Scenario, vary: Vary, reps: int) -> Design:
         if grid not in digests:
             digests[grid] = terrain_digest(grid)
         values = tuple(value_at(data, place) for place in places)
-        if file := settings.terrain.file:  # The grid travels with the study; folders need not.
-            data["terrain"]["file"] = file.replace("\\", "/").rpartition("/")[2]
+        data = without_folders(data)
         causes = {k: v for k, v in data.items() if k not in ("name", "description", "seed")}
         key = _digest(json.dumps([causes, digests[grid]]).encode())
         return Variant(key=key, values=values, terrain=digests[grid], scenario=json.dumps(data))
@@ -99,11 +97,6 @@ def designed(scenario: Scenario, vary: Vary, reps: int) -> Design:
     seeds = _seeds(scenario, reps, listed_seeds)
     base = variant(scenario, ()).key
     return Design(scenario.name, base, tuple(axes), seeds, tuple(variants.values()), terrains)
-
-
-def terrain_entry(grid: Terrain) -> TerrainEntry:
-    rows, columns = grid.elevation_m.shape
-    return TerrainEntry.model_validate({"rows": rows, "columns": columns} | vars(grid))
 
 
 def terrain_digest(grid: Terrain) -> str:

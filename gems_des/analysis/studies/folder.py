@@ -11,16 +11,11 @@ from secrets import token_hex
 import polars as pl
 from pydantic import BaseModel, Field
 
-from gems_des.analysis.studies.design import (
-    MOST_RUNS,
-    Design,
-    Variant,
-    terrain_digest,
-    terrain_entry,
-)
+from gems_des.analysis.studies.design import MOST_RUNS, Design, Variant, terrain_digest
 from gems_des.errors import GemsError
 from gems_des.files import user_path, whole_file
 from gems_des.replay.manifest import TerrainEntry
+from gems_des.replay.stored_terrain import restored_terrain, terrain_cells, terrain_entry
 from gems_des.terrain.grid import Terrain
 
 FORMAT = 1
@@ -75,8 +70,7 @@ class StudyFolder:
         elif (self.path / RESULTS).exists():
             raise GemsError(f"{self.path} has a {RESULTS} but no {MANIFEST}; choose another folder")
         for digest, grid in design.terrains.items():
-            cells = pl.DataFrame({"elevation_m": grid.elevation_m[::-1].ravel()})
-            _write(cells, self._terrain_path(digest))
+            _write(terrain_cells(grid), self._terrain_path(digest))
         entries = {digest: terrain_entry(grid) for digest, grid in design.terrains.items()}
         manifest = _Manifest.model_validate(vars(design) | {"terrains": entries})
         with whole_file(self.path / MANIFEST, force=existed) as scratch:
@@ -111,9 +105,7 @@ class StudyFolder:
 
     def terrain(self, digest: str, entry: TerrainEntry) -> Terrain:
         with _reading(path := self._terrain_path(digest)):
-            cells = pl.read_parquet(path.read_bytes())["elevation_m"].to_numpy()
-            frame = entry.model_dump(exclude={"rows", "columns"})
-            grid = Terrain(cells.reshape(entry.rows, entry.columns)[::-1], **frame)
+            grid = restored_terrain(entry, pl.read_parquet(path.read_bytes()))
             if terrain_digest(grid) != digest:
                 raise ValueError("it is not the ground that the study ran on")
         return grid

@@ -18,7 +18,7 @@ from gems_des.analysis.studies.statistics import (
     share_intervals,
 )
 from gems_des.analysis.studies.values import described, value_text
-from gems_des.analysis.verifying import TOLERANCE
+from gems_des.analysis.verifying import TOLERANCE, is_alike
 from gems_des.errors import GemsError, suggest
 from gems_des.replay.replay import Replay
 from gems_des.scenario.metric_names import flows_of
@@ -164,7 +164,7 @@ class Study:
         """Raise GemsError if a replay's metrics are not those of the row."""
         for row in self.results.filter(pl.col("error").is_null(), run=run).iter_rows(named=True):
             for name, value in replay.metrics.items():
-                if name in row and not _is_same(row[name], value):
+                if name in row and not is_alike(row[name], value):
                     raise GemsError(
                         f"run {run} does not come out as it did under gems_des "
                         f"{self.design.version}: {name} was {row[name]}, and is now {value}"
@@ -185,12 +185,6 @@ def estimate_text(row: Mapping[str, Any], *, is_difference: bool = False) -> str
         return f"{middle:{sign}.6g}" if round(middle, 9) else "0"
     decimals = max(0, 1 - math.floor(math.log10(half)))
     return f"{middle:{sign}.{decimals}f} \N{PLUS-MINUS SIGN} {half:.{decimals}f}"
-
-
-def _is_same(a: float | None, b: float | None) -> bool:
-    if a is None or b is None:
-        return a is b
-    return math.isclose(a, b, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
 
 
 def _column(name: str, values: Sequence[Any]) -> pl.Series:

@@ -11,8 +11,9 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from gems_des.analysis.studies.design import VERSION, Design, Run
+from gems_des.analysis.studies.design import Design, Run
 from gems_des.errors import GemsError
+from gems_des.replay.manifest import VERSION
 from gems_des.simulation import run
 
 type Outcome = dict[str, Any]
@@ -37,7 +38,7 @@ class Runner:
             scenario = self._scenario(task.variant)
             replay = run(scenario.bound(scenario.context, seed=task.seed))
             met = all(found.met for found in replay.expectations) if scenario.expect else None
-            return failure(self._design, task, None) | {"met": met} | replay.metrics
+            return _row(self._design, task) | {"error": None, "met": met} | replay.metrics
         except GemsError as error:
             return failure(self._design, task, str(error))
         except Exception as error:
@@ -47,8 +48,12 @@ class Runner:
         return [self.outcome(task) for task in tasks]
 
 
-def failure(design: Design, task: Run, error: str | None) -> Outcome:
-    return {"key": design.variants[task.variant].key, "seed": task.seed, "error": error}
+def failure(design: Design, task: Run, error: str) -> Outcome:
+    return _row(design, task) | {"error": error}
+
+
+def _row(design: Design, task: Run) -> Outcome:
+    return {"key": design.variants[task.variant].key, "seed": task.seed}
 
 
 def _serve() -> None:

@@ -14,8 +14,8 @@ from matplotlib.patheffects import withStroke
 from gems_des.errors import GemsError
 from gems_des.files import whole_file
 from gems_des.physics.compiled import Floats
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.replay.replay import Replay
-from gems_des.scenario.fields import UNIT_KINDS
 from gems_des.scenario.model import Scenario
 from gems_des.views.charts.drawing import as_plain, drawn
 from gems_des.views.charts.plots import chart_of
@@ -49,7 +49,7 @@ def save_heatmap(
     scenario: Scenario, unit: str, survival: Floats, path: PathName, *, force: bool = False
 ) -> None:
     """Write the map under a unit's `survival`, given north row first, as PNG, SVG or PDF."""
-    grid, unit = scenario.grid, scenario.named(unit, *UNIT_KINDS)
+    grid, unit = scenario.grid, scenario.named(unit, *UNIT_TYPES)
     relief, *lines = terrain_plot(grid, "matplotlib")
     stride = -(-max(survival.shape) // (2 * MOST_PIXELS))
     pixels = _SURVIVAL(np.where(survival > 0, survival, -1)[::stride, ::stride], bytes=True)

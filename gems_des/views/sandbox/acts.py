@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gems_des.analysis.course import missions
 from gems_des.analysis.plans.chain import FLOW
 from gems_des.errors import GemsError
-from gems_des.scenario.fields import UNIT_KINDS
+from gems_des.physics.radio import UNIT_TYPES
 from gems_des.scenario.model import Scenario
 from gems_des.views.sandbox import edits
 from gems_des.views.sandbox.draft import Draft
@@ -35,18 +35,18 @@ def edit_for(draft: Draft, act: Mapping[str, Any]) -> Edit:
         case {"do": "set", "name": str(name), "values": dict(values)}:
             verb = "moving" if "position" in values else "changing"
             return Edit(f"{verb} {name}", scenario.with_values(paths_of(scenario, name, values)))
-        case {"do": "add", "type": str(kind), "position": [x_km, y_km]} if kind in UNIT_KINDS:
+        case {"do": "add", "type": str(kind), "position": [x_km, y_km]} if kind in UNIT_TYPES:
             return _added(draft, kind, (float(x_km), float(y_km)))
         case {"do": "flow", "from": str(source), "to": str(destination)}:
             name = edits.free_name(scenario, "flow")
             flow = {"from": source, "to": destination, "every": _FLOW_EVERY}
             return Edit(f"adding {name}", scenario.with_values({f"traffic.{name}": flow}), [name])
         case {"do": "delete", "name": str(name)}:
-            after, lost = edits.without(scenario, scenario.named(name, *UNIT_KINDS, "flow"))
+            after, lost = edits.without(scenario, scenario.named(name, *UNIT_TYPES, "flow"))
             too = f", and with it {', '.join(dict.fromkeys(lost))}" if lost else ""
             return Edit(f"deleting {name}", after, [], f"Deleted {name}{too}.")
         case {"do": "rename", "name": str(name), "to": str(new)} if not draft.opened.mission:
-            after = edits.renamed(scenario, scenario.named(name, *UNIT_KINDS, "flow"), new)
+            after = edits.renamed(scenario, scenario.named(name, *UNIT_TYPES, "flow"), new)
             return Edit(f"renaming {name}", after, [new.strip()])
         case {"do": "tune", "name": str(name)}:
             values = edits.retuned_net(scenario, scenario.named(name, "transceiver"))
@@ -59,7 +59,7 @@ def edit_for(draft: Draft, act: Mapping[str, Any]) -> Edit:
 
 
 def paths_of(scenario: Scenario, name: str, values: Mapping[str, Any]) -> edits.Values:
-    is_unit = scenario.named(name, *UNIT_KINDS, "flow") in scenario.units
+    is_unit = scenario.named(name, *UNIT_TYPES, "flow") in scenario.units
     section, fields = ("units", _UNIT_FIELDS) if is_unit else ("traffic", _FLOW_FIELDS)
     if strangers := [field for field in values if field not in fields]:
         raise GemsError(f"`{strangers[0]}` can be changed only in the file")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gems_des.analysis.survey import scenario_at
+from gems_des.analysis.moment import scenario_at
 from gems_des.physics.radio import BLOCKED, CONFIRMED, SENSOR, TRANSCEIVER
 from gems_des.radio.field import Field
 from gems_des.replay.state import BANDWIDTHS

@@ -5,7 +5,7 @@ from panel.viewable import Viewable
 
 from gems_des.analysis.explanations.explaining import Explanation
 from gems_des.analysis.explanations.story import Story
-from gems_des.analysis.explanations.terms import number
+from gems_des.analysis.wording import number
 from gems_des.views.ground.profile_plot import profile_plot
 from gems_des.views.why.card import (
     PLOT_OPTIONS,

@@ -11,7 +11,7 @@ from gems_des.analysis.aggregates.jamming import jammed_links
 from gems_des.analysis.aggregates.latency import slowest_messages
 from gems_des.analysis.explanations.explaining import explain
 from gems_des.analysis.explanations.story import story
-from gems_des.analysis.plans.planning import parsed, plan
+from gems_des.analysis.plans.planning import plan
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.scenario.quantities import COUNT
@@ -92,7 +92,7 @@ class Why:
                 )
                 body = plans
             else:
-                self._story = story(replay, int(parsed("message", COUNT, fields["message"])))
+                self._story = story(replay, int(COUNT.argument("message", fields["message"])))
                 self._text.markup, body = story_markup(self._story), text
         except GemsError as error:
             self._text.markup, body = tag("p.empty", error, role="status"), text

@@ -8,10 +8,10 @@ import panel as pn
 from bokeh.models import DataRange1d
 from panel.viewable import Viewable
 
-from gems_des.analysis.explanations.terms import number
 from gems_des.analysis.plans.chain import Plan
 from gems_des.analysis.plans.planning import Plans
 from gems_des.analysis.plans.threats import hearing_text
+from gems_des.analysis.wording import number
 from gems_des.views.ground.terrain_plot import terrain_plot
 from gems_des.views.why.card import (
     PLOT_OPTIONS,
