@@ -70,6 +70,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except CycloptsError as error:
         from gems_des.cli.output import report
 
-        report(GemsError(f"{error} See `gems --help`."))
+        report(GemsError(f"{error}\nSee `gems --help`."))
         return 2
     return int(status or 0)

@@ -27,8 +27,8 @@ def compare(
     With --format csv or json, every metric is printed, and the parting goes to stderr.
     """
     from gems_des.analysis import comparing
-    from gems_des.cli.output import note, say, show
-    from gems_des.cli.summary import MOST_SHOWN, section
+    from gems_des.cli.output import note, say
+    from gems_des.cli.tables import MOST_SECTION_ROWS, show, titled_table
 
     found = comparing.compare(first, second)
     if format != "table":
@@ -37,11 +37,12 @@ def compare(
         return
     say(f"A: {first}")
     say(f"B: {second}")
-    section("Settings that differ", ("path", "A", "B"), found.settings[:MOST_SHOWN].iter_rows())
-    if (more := len(found.settings) - MOST_SHOWN) > 0:
+    settings = found.settings[:MOST_SECTION_ROWS]
+    titled_table("Settings that differ", ("path", "A", "B"), settings.iter_rows())
+    if (more := len(found.settings) - MOST_SECTION_ROWS) > 0:
         say(f"... and {more:,} more.", "dim")
     metrics = found.metrics if all else found.changed_metrics
-    section("Metrics", ("metric", "A", "B", "B - A"), metrics.iter_rows(), None)
+    titled_table("Metrics", ("metric", "A", "B", "B - A"), metrics.iter_rows(), None)
     if equal := len(found.metrics) - len(metrics):
         say(f"{equal:,} metrics are the same in both; --all lists them.", "dim")
     say()

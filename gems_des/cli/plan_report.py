@@ -8,8 +8,9 @@ from gems_des.analysis.plans.chain import FLOW, Confirmation, Hop, Loss, Plan
 from gems_des.analysis.plans.planning import Plans, summary
 from gems_des.analysis.plans.threats import hearing_text
 from gems_des.analysis.wording import counted, number
-from gems_des.cli.explain_layout import columns, headline, paragraph, section
-from gems_des.cli.output import note, show
+from gems_des.cli.output import note
+from gems_des.cli.prose import columns, headline, paragraph, section
+from gems_des.cli.tables import show
 
 _MOST_BANDS_SHOWN = 16
 

@@ -26,8 +26,9 @@ def table(
     """Print one table of a replay, or write it to a file."""
     import polars as pl
 
-    from gems_des.cli.output import say, show_pieces
+    from gems_des.cli.output import say
     from gems_des.cli.summary import metrics_frame
+    from gems_des.cli.tables import show_pieces
     from gems_des.files import whole_file
     from gems_des.replay.csv_text import csv_pieces
     from gems_des.replay.reader import open_replay

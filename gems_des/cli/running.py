@@ -53,7 +53,8 @@ def examples(*, format: Format = "table") -> None:
     """List the bundled scenarios, which any command takes by name."""
     import polars as pl
 
-    from gems_des.cli.output import say, show
+    from gems_des.cli.output import say
+    from gems_des.cli.tables import show
     from gems_des.scenario.bundled import bundled_scenarios, course
     from gems_des.scenario.document import read_document
 

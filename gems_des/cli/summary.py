@@ -1,19 +1,19 @@
 """What a run found, in the terminal."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import polars as pl
 from rich.text import Text
 
 from gems_des.analysis.aggregates.jamming import jammed_links, jammers_at
 from gems_des.analysis.verifying import Difference
-from gems_des.cli.output import cell, grid, note, plain, say, show, warn
+from gems_des.cli.output import note, plain, say, warn
 from gems_des.cli.space_summary import space_sections
+from gems_des.cli.tables import MOST_SECTION_ROWS, cell, show, titled_table
 from gems_des.replay.replay import Expectation, Replay
 from gems_des.replay.routes import usual_routes
 
-MOST_SHOWN = 25
 _CURVES = {"inverse": "300 / f", "linear": "(3030 - f) / 300"}
 _PARTS = ("airtime", "lost", "waiting", "queued")
 
@@ -27,34 +27,21 @@ def print_summary(replay: Replay) -> None:
     if header.cut_short:
         say(f"Cut short: the scenario goes on to {scenario.duration_s:g} s.", "yellow")
     _print_flows(replay)
-    section("Jamming", ("link", "first jammed by", "from s", "in all s"), _jamming_rows(replay))
-    section(
+    titled_table(
+        "Jamming", ("link", "first jammed by", "from s", "in all s"), _jamming_rows(replay)
+    )
+    titled_table(
         "Sensors",
         ("sensor", "emitter", "first heard s", "heard s", "first confirmed s", "confirmed s"),
         _sensor_rows(replay),
     )
     for title, headers, rows in space_sections(replay):
-        section(title, headers, rows)
-    section("Expectations", ("metric", "wanted", "value", ""), _expectation_rows(replay), None)
+        titled_table(title, headers, rows)
+    titled_table("Expectations", ("metric", "wanted", "value", ""), _expectation_rows(replay), None)
     path = shlex.quote(str(replay.path))
     say()
     say(f"Replay: {replay.path}")
     say(f"Next:   gems view {path}")
-
-
-def section(
-    title: str,
-    headers: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    most: int | None = MOST_SHOWN,
-) -> None:
-    """A titled table, if it has any rows."""
-    if found := list(rows):
-        say()
-        say(title, "bold cyan")
-        grid(headers, found[:most])
-        if most and len(found) > most:
-            say(f"... and {len(found) - most:,} more; see `gems table REPLAY metrics`.", "dim")
 
 
 def metrics_frame(replay: Replay) -> pl.DataFrame:
@@ -100,7 +87,7 @@ def _print_flows(replay: Replay) -> None:
         for flow in flows
     )
     headers = ("flow", "sent", "delivered", "%", "pending", "mean s", "p50 s", "p95 s", "max s")
-    section("Delivery and latency", headers, delivery)
+    titled_table("Delivery and latency", headers, delivery)
     routes = usual_routes(replay) if flows else {}
     parts = (
         (
@@ -113,9 +100,9 @@ def _print_flows(replay: Replay) -> None:
         for flow in flows
         if metrics[f"{flow}.delivered"]
     )
-    section("Where the time went (mean s)", ("flow", *_PARTS, "usual route"), parts)
+    titled_table("Where the time went (mean s)", ("flow", *_PARTS, "usual route"), parts)
     trips = ("round_trip_mean_s", "round_trip_p50_s", "round_trip_p95_s")
-    section(
+    titled_table(
         "Round trips",
         ("flow", "replied", "mean s", "p50 s", "p95 s"),
         (
@@ -124,7 +111,9 @@ def _print_flows(replay: Replay) -> None:
             if f"{f}.replied" in metrics
         ),
     )
-    section("Not delivered", ("flow", "outcome", "cause", "at", "messages"), _loss_rows(replay))
+    titled_table(
+        "Not delivered", ("flow", "outcome", "cause", "at", "messages"), _loss_rows(replay)
+    )
 
 
 def _loss_rows(replay: Replay) -> Iterator[tuple[object, ...]]:
@@ -140,7 +129,7 @@ def _loss_rows(replay: Replay) -> Iterator[tuple[object, ...]]:
 def _jamming_rows(replay: Replay) -> Iterator[tuple[object, ...]]:
     links = jammed_links(replay)
     for index, (sender, receiver, first_s, total_s) in enumerate(links.iter_rows()):
-        culprits = jammers_at(replay, receiver, first_s) if index < MOST_SHOWN else ()
+        culprits = jammers_at(replay, receiver, first_s) if index < MOST_SECTION_ROWS else ()
         yield f"{sender} > {receiver}", ", ".join(culprits), round(first_s, 3), round(total_s, 3)
 
 

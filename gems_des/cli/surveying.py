@@ -44,7 +44,8 @@ def exposure(
 
 
 def _show(found: pl.DataFrame, format: str, needs: str) -> None:
-    from gems_des.cli.output import note, show
+    from gems_des.cli.output import note
+    from gems_des.cli.tables import show
 
     if format != "table" or len(found):
         show(found, format)

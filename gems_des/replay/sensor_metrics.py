@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LEAST_TIERS = {"heard": FAINT, "confirmed": CONFIRMED}
 
 
-class Hearing(NamedTuple):
+class HearingTotal(NamedTuple):
     units: tuple[str, ...]
     """A pair, or one unit with all those of other sides, where two at once count once."""
     word: str
@@ -66,7 +66,7 @@ class _Tally:
             self.foreign.append(_union(starts_s[is_foreign], ends_s[is_foreign]))
 
 
-def hearing_by(replay: Replay, own: str, other: str) -> Iterator[Hearing]:
+def hearing_by(replay: Replay, own: str, other: str) -> Iterator[HearingTotal]:
     """Totals for each `own`, with each `other`: "sensor" and "emitter", either way round."""
     units = replay.scenario.units
     names, index = list(units), {name: code for code, name in enumerate(units)}
@@ -82,10 +82,10 @@ def hearing_by(replay: Replay, own: str, other: str) -> Iterator[Hearing]:
     for (name, word), tally in tallies.items():
         if tally.foreign:
             starts_s, ends_s = _union(*map(np.concatenate, zip(*tally.foreign, strict=True)))
-            yield Hearing((name,), word, float((ends_s - starts_s).sum()), float(starts_s[0]))
+            yield HearingTotal((name,), word, float((ends_s - starts_s).sum()), float(starts_s[0]))
         for code in np.flatnonzero(tally.total_s).tolist():
             figures = float(tally.total_s[code]), float(tally.first_s[code])
-            yield Hearing((name, names[code]), word, *figures)
+            yield HearingTotal((name, names[code]), word, *figures)
 
 
 def _union(starts_s: Array, ends_s: Array) -> tuple[Array, Array]:

@@ -13,21 +13,18 @@ from typing import Any
 from gems_des.errors import GemsError, Location, Problem, suggest
 from gems_des.physics.radio import UNIT_TYPES
 from gems_des.scenario.changes import as_understood, changed
-from gems_des.scenario.document import copy_document
 from gems_des.scenario.events import Actions, Bounds, Entry, Trigger
 from gems_des.scenario.fields import TOP_LEVEL_KEYS, Context, Settings, as_name
-from gems_des.scenario.ground import TERRAIN_SOURCES, TerrainSettings
+from gems_des.scenario.ground import TerrainSettings
 from gems_des.scenario.limits import MOST_ENTRIES, MOST_PROBLEMS, MOST_SCRIPTED_CHANGES, too_many
 from gems_des.scenario.metric_names import metric_names
 from gems_des.scenario.mission import Mission
 from gems_des.scenario.model import Scenario
-from gems_des.scenario.paths import SECTIONS, patched, resolve, split_name, value_at
+from gems_des.scenario.paths import SECTIONS, split_name, value_at
 from gems_des.scenario.quantities import NUMBER, TIME, Quantity, describe
 from gems_des.scenario.relations import mission_problems, relation_problems, side_problems
 from gems_des.scenario.schedule import Schedule
-from gems_des.scenario.space_words import respelled
 from gems_des.scenario.traffic import Send
-from gems_des.scenario.units import as_waypoint
 from gems_des.scenario.validation import validated
 from gems_des.terrain.grid import Terrain
 
@@ -38,56 +35,6 @@ _SHARE = replace(NUMBER, scales={"%": Fraction(1, 100)})
 def build(data: Mapping[str, Any], folder: Path | None, grid: Terrain | None = None) -> Scenario:
     """Validate `data`. Files are looked for in `folder`; a given `grid` is used as it is."""
     return _Builder(data, folder).scenario(grid)
-
-
-def rebuild(scenario: Scenario, data: Mapping[str, Any], values: Mapping[str, object]) -> Scenario:
-    """Build `data`, which `scenario` came from, with a new value at each path."""
-    grid: Terrain | None = scenario.grid
-    if scenario.space:  # A path may lead into levels that `data` has only as a file's name.
-        data = patched(data, ("space", "profiles"), scenario.space.profiles)
-    problems: list[Problem] = []
-    for path, value in copy_document(values).items():
-        try:
-            for location in resolve(path, scenario.context):
-                if location[0] == "terrain":
-                    grid = None
-                    data = _without_other_sources(data, location)
-                is_known = value is None and value_at(scenario, location) is not None
-                data = _spelled_out(scenario, _with_whole_waypoint(data, location), location)
-                data = patched(data, location, value, is_known=is_known)
-        except GemsError as error:
-            problems.append(Problem(str(error), (path,)))
-    try:
-        built = build(data, scenario.context.folder, grid)
-    except GemsError as error:
-        raise GemsError(*problems, *error.problems) from None
-    if problems:
-        raise GemsError(*problems)
-    return built
-
-
-def _spelled_out(scenario: Scenario, data: Mapping[str, Any], location: Location) -> Any:
-    """A path to a system's plane or band finds it, and keeps the rest, however they were typed."""
-    if location[3:4] != ("systems",) or location[5:-1] not in (("planes",), ("emits",)):
-        return data
-    at = location[:-1]
-    if isinstance(typed := value_at(data, at), Mapping):
-        return patched(data, at, {respelled((*at, key))[-1]: v for key, v in typed.items()})
-    return patched(data, at, value_at(scenario, at)) if at[-1] == "planes" else data
-
-
-def _with_whole_waypoint(data: Mapping[str, Any], location: Location) -> Any:
-    """A path to a waypoint's pause or speed finds it, though a bare position was typed."""
-    if location[-3:-2] != ("waypoints",) or location[-1] not in ("position", "pause", "speed"):
-        return data
-    return patched(data, location[:-1], as_waypoint(value_at(data, location[:-1])))
-
-
-def _without_other_sources(data: Mapping[str, Any], location: Location) -> Any:
-    """`terrain.flat=200` on a generated map means the one instead of the other."""
-    if location[1:] and location[1] in TERRAIN_SOURCES and not value_at(data, location[:2]):
-        return patched(data, ("terrain",), {})
-    return data
 
 
 class _Builder:

@@ -91,7 +91,7 @@ class Scenario(Settings):
 
         `units.NAME` and the like add a thing, and None takes one away or restores a default.
         """
-        from gems_des.scenario.builder import rebuild
+        from gems_des.scenario.rebuilding import rebuild  # It imports this module.
 
         return rebuild(self, self._typed or self.to_data(), values)
 

@@ -107,7 +107,7 @@ class Options(NamedTuple):
     change: Callable[[int], Change]
 
 
-class Workshop:
+class FixSearch:
     """Lists the changes to a unit, and puts together the small worlds in which they are tried."""
 
     def __init__(self, moment: Moment, side: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gems_des.analysis.explanations.fixes import Change, Fix, Workshop, newly_heard, smallest
+from gems_des.analysis.explanations.fixes import Change, Fix, FixSearch, newly_heard, smallest
 from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.threats import Hearing
 from gems_des.analysis.unit_records import paired
@@ -15,14 +15,15 @@ from gems_des.physics.relays import Roster, worst_interference
 from gems_des.simulation import run
 
 _STILL = dict.fromkeys(("duty", "sweep", "follow"))
+"""Takes a jammer's behaviours away, so that it stays as it is."""
 
 
-def hearing_fixes(moment: Moment, sensor: str, emitter: str, hide: bool) -> tuple[Fix, ...]:
+def hearing_fixes(moment: Moment, sensor: str, emitter: str, *, hide: bool) -> tuple[Fix, ...]:
     """To hide, the emitter changes; otherwise the sensor does."""
-    return _Mender(moment, sensor, emitter, hide).fixes()
+    return _HearingSearch(moment, sensor, emitter, hide).fixes()
 
 
-class _Mender(Workshop):
+class _HearingSearch(FixSearch):
     """Jammers stay as they are at the moment, and a scan is taken where it meets the emitter."""
 
     def __init__(self, moment: Moment, sensor: str, emitter: str, hide: bool) -> None:

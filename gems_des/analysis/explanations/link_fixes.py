@@ -8,8 +8,8 @@ import numpy as np
 from gems_des.analysis.explanations.fixes import (
     Change,
     Fix,
+    FixSearch,
     Options,
-    Workshop,
     newly_heard,
     smallest,
 )
@@ -25,10 +25,10 @@ _LONGEST_TRIAL_S = 21.0
 
 
 def link_fixes(moment: Moment, sender: str, receiver: str, margin: float) -> tuple[Fix, ...]:
-    return _Mender(moment, sender, receiver, margin).fixes()
+    return _LinkSearch(moment, sender, receiver, margin).fixes()
 
 
-class _Mender(Workshop):
+class _LinkSearch(FixSearch):
     def __init__(self, moment: Moment, sender: str, receiver: str, margin: float) -> None:
         super().__init__(moment, moment.settings.units[sender].side)
         self._sender, self._receiver, self._margin = sender, receiver, margin

@@ -81,7 +81,7 @@ def story(replay: ReplayLike, message: int, flow: str | None = None) -> Story:
     way = passage(replay, message if flow is None else _id_of(replay, flow, message))
     row = way.message
     title = f"Message {row['message']} ({row['flow']} {row['number']}), {row['source']} to "
-    steps = tuple(sorted(_Teller(replay, way).steps(), key=lambda step: step.start_s))
+    steps = tuple(sorted(_StepFinder(replay, way).steps(), key=lambda step: step.start_s))
     return Story(row, title + (row["destination"] or "all"), _verdict(row), steps, replay)
 
 
@@ -113,7 +113,7 @@ def _verdict(row: dict[str, Any]) -> str:
     return f"{row['outcome'].capitalize()} after {number(age_s)} s and {hops}{time}"
 
 
-class _Teller:
+class _StepFinder:
     def __init__(self, replay: Replay, way: Passage) -> None:
         self._replay, self._way, self._row = replay, way, way.message
         finished_s = way.message["finished_s"]

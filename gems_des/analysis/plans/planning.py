@@ -1,18 +1,17 @@
 """Plans for a chain of relays: those that trade off latency, relays and exposure."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from typing import overload
 
-import numpy as np
 import polars as pl
 
 from gems_des.analysis.moment import Moment
 from gems_des.analysis.plans.chain import FLOW, Plan, plan_of
+from gems_des.analysis.plans.easing import MOST_RELAYS, easings, within_latency
 from gems_des.analysis.plans.search import Chain, Request, Search
-from gems_des.analysis.plans.threats import Threats, hearing_text
+from gems_des.analysis.plans.threats import hearing_text
 from gems_des.analysis.wording import counted
 from gems_des.errors import GemsError
 from gems_des.physics.compiled import INSTANT_S
@@ -22,7 +21,6 @@ from gems_des.scenario.quantities import COUNT, FREQUENCY, NUMBER, TIME, Typed
 from gems_des.scenario.relations import link_ends
 from gems_des.scenario.units import DIAL, MAST
 
-MOST_RELAYS = 40
 MARGIN = NUMBER.within(0, 1e6)
 
 
@@ -177,17 +175,18 @@ class Plans(Sequence[Plan]):
         if self._switched_off:
             return tuple(f"{name} is switched off." for name in self._switched_off)
         found = []
-        for obstacle, eased in _easings(self.request):
-            if plans := Plans(eased, self._chains) if obstacle[0] == "latency" else self._if(eased):
+        for kind, text, eased in easings(self.request):
+            plans = Plans(eased, self._chains) if kind == "latency" else self._plans_for(eased)
+            if plans:
                 fewest = min(plans, key=lambda plan: plan.relays)
                 quietest = min(plans, key=lambda plan: plan.heard)
-                best = {"relays": fewest, "heard": quietest}.get(obstacle[0], plans[0])
-                found.append(f"{obstacle[1]}: {summary(best)}.")
+                best = {"relays": fewest, "heard": quietest}.get(kind, plans[0])
+                found.append(f"{text}: {summary(best)}.")
         if found:
             return tuple(found)
         easiest = self.request
-        while easing := next(_easings(easiest), None):
-            easiest = easing[1]
+        while easing := next(easings(easiest), None):
+            easiest = easing.request
         if Plans(easiest):
             return ("Several limits together: easing any one of them is not enough.",)
         return (
@@ -195,11 +194,10 @@ class Plans(Sequence[Plan]):
             "at any frequency.",
         )
 
-    def _if(self, eased: Request) -> Sequence[Plan]:
+    def _plans_for(self, eased: Request) -> Sequence[Plan]:
         """The plans under eased limits, sought only where the limit on latency leaves hope."""
-        if (narrowed := _within_latency(eased)) is None or narrowed == _within_latency(
-            self.request
-        ):
+        narrowed = within_latency(eased)
+        if narrowed is None or narrowed == within_latency(self.request):
             return ()
         return Plans(narrowed)
 
@@ -222,56 +220,3 @@ def summary(plan: Plan) -> str:
     quiet = "heard only faintly" if plan.hearing else "unheard"
     heard = f"{plan.heard} of {len(plan.hops)} senders heard" if plan.heard else quiet
     return f"{plan.latency_s:.3g} s with {relays} at {plan.frequency_mhz:g} MHz, {heard}"
-
-
-def _within_latency(request: Request) -> Request | None:
-    """Without the frequencies that are too slow, and the relays that are too many, at best."""
-    if request.max_latency_s is None:
-        return request
-    curve, most_s = request.moment.settings.physics.delay, request.max_latency_s + INSTANT_S
-    hops = int(most_s / hop_time_s(request.max_frequency_mhz, curve))
-    if not hops:
-        return None
-    whole_mhz = range(math.ceil(request.min_frequency_mhz), int(request.max_frequency_mhz))
-    too_slow = [float(mhz) for mhz in whole_mhz if hop_time_s(float(mhz), curve) > most_s]
-    return replace(
-        request,
-        min_frequency_mhz=max(too_slow, default=request.min_frequency_mhz),
-        max_relays=min(request.max_relays, hops - 1),
-    )
-
-
-def _easings(request: Request) -> Iterator[tuple[tuple[str, str], Request]]:
-    """Each limit that there is, by kind and in words, and the request without it."""
-    r = request
-    if r.max_latency_s is not None:
-        text = f"The limit of {r.max_latency_s:g} s. The fastest there is"
-        yield ("latency", text), replace(r, max_latency_s=None)
-    if r.max_heard is not None:
-        text = f"The limit of {r.max_heard} heard. The quietest there is"
-        yield ("heard", text), replace(r, max_heard=None)
-    if r.max_relays < MOST_RELAYS:
-        text = f"The limit of {r.max_relays} on relays. The fewest that will do"
-        yield ("relays", text), replace(r, max_relays=MOST_RELAYS)
-    if (r.min_frequency_mhz, r.max_frequency_mhz) != (FREQUENCY.low, FREQUENCY.high):
-        eased = replace(r, min_frequency_mhz=FREQUENCY.low, max_frequency_mhz=FREQUENCY.high)
-        yield ("frequency", "The limit on frequency. Without it"), eased
-    if r.margin:
-        yield ("margin", f"The margin of {r.margin:g}. With none"), replace(r, margin=0.0)
-    if r.power < DIAL.high:
-        text = f"The power of {r.power:g}. With {DIAL.high:g}"
-        yield ("power", text), replace(r, power=float(DIAL.high))
-    if r.mast_m < MAST.high:
-        text = f"The relays' masts of {r.mast_m:g} m. With {MAST.high:g} m"
-        yield ("mast", text), replace(r, mast_m=float(MAST.high))
-    scenario = r.moment.settings
-    threats = Threats(scenario, scenario.units[r.source].side, script=r.moment.time_s == 0)
-    strong = threats.jammers.units["power"] > 0
-    if jammers := sorted(set(np.array(threats.jammer_names)[strong].tolist())):
-        silent = scenario.with_values(
-            {f"units.{name}.power": 0 for name in jammers} | {"timeline": None, "triggers": None}
-        )
-        text = f"Jamming by {', '.join(jammers)}. Without it"
-        yield ("jamming", text), replace(r, moment=r.moment._replace(settings=silent))
-    if not r.afloat and scenario.grid.water.any():
-        yield ("water", "The water. If relays could stand on it"), replace(r, afloat=True)

@@ -202,8 +202,9 @@ class Search:
         request = self.request
         low_mhz, high_mhz = request.min_frequency_mhz, request.max_frequency_mhz
         whole_mhz = np.arange(math.ceil(low_mhz), high_mhz)
-        probes = np.repeat(self._ends[:1], len(f := np.unique([low_mhz, *whole_mhz, high_mhz])))
-        probes["frequency_mhz"] = f
+        tried_mhz = np.unique([low_mhz, *whole_mhz, high_mhz])
+        probes = np.repeat(self._ends[:1], len(tried_mhz))
+        probes["frequency_mhz"] = tried_mhz
         most_heard = request.max_relays + 1 if request.max_heard is None else request.max_heard
         cases = [(self._threats, most_heard)]
         if self._threats.has_hunters:  # They never learn of a chain that nobody confirms.
@@ -211,8 +212,8 @@ class Search:
         for threats, limit in cases:
             jams = can_tune_to(probes, threats.jammers)
             roams = (jams & (np.ptp(threats.jammers.spans_mhz, axis=1) > 0)).any(1)
-            part = roams * np.ceil(np.log(f) / math.log(_ROAMING_RATIO))
+            part = roams * np.ceil(np.log(tried_mhz) / math.log(_ROAMING_RATIO))
             keys = np.column_stack([jams, can_tune_to(probes, threats.sensors), part])
             kinds = np.unique(keys, axis=0, return_inverse=True)[1]
             for kind in range(kinds.max() + 1):
-                yield Band(f[kinds == kind], threats, limit)
+                yield Band(tried_mhz[kinds == kind], threats, limit)
