@@ -40,7 +40,7 @@ INJECTION = np.dtype(
 )
 
 _ROW = [("time_s", "f8"), ("cycle", "i4"), ("observer", "i2"), ("band", "i1")]
-UNSEEN = np.dtype([*_ROW, ("reason", "i1"), ("source", "i2")])
+UNSEEN = np.dtype([*_ROW, ("reason", "i1"), ("source", "i2")], align=True)
 BLIP = np.dtype(
     [
         *_ROW,
@@ -50,7 +50,8 @@ BLIP = np.dtype(
         ("source", "i4"),
         ("level", "i1"),
         ("origin", "i1"),
-    ]
+    ],
+    align=True,  # NumPy copies an aligned column out faster.
 )
 TALLY = np.dtype(
     [
