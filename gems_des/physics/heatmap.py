@@ -6,8 +6,6 @@ a ray above every such slope is clear, one below the wedge's blocked slope is bl
 visit only the steps whose ground may reach them, steepest first.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +20,7 @@ from gems_des.physics.sight import (
     stride,
     surviving,
 )
+from gems_des.physics.threads import in_parts
 
 _WEDGE_CELLS = 8
 """A wedge's width at its far end. Thinner ones have tighter bounds, but there are more."""
@@ -80,18 +79,14 @@ def survival_map(
         _Quarter(columns, 1, north, -west, east),
         _Quarter(-columns, 1, south, -west, east),
     )
-    threads = max(1, min(os.process_cpu_count() or 1, shares.size // _CELLS_PER_THREAD))
     flat = (elevation_m.ravel(), shares.ravel())
 
-    def sweep(part: int) -> None:
+    def sweep(part: int, parts: int) -> None:
         obstacles = np.empty(max(rows, columns), _OBSTACLE)
         for quarter in quarters:
-            _sweep(*flat, obstacles, rays, quarter, part, threads)
+            _sweep(*flat, obstacles, rays, quarter, part, parts)
 
-    with ThreadPoolExecutor(threads) as pool:
-        others = pool.map(sweep, range(1, threads))
-        sweep(0)
-        list(others)
+    in_parts(sweep, shares.size // _CELLS_PER_THREAD)
     return shares
 
 

@@ -25,9 +25,10 @@ def peaks(
     for e in emitters:
         if np.isnan(survivals[e]):
             survivals[e] = survival_between(units[sensor], units[e], constants, elevation_m)
-    tuned = units[sensor : sensor + 1].copy()[0]
+    # In numba a record does not keep its array alive, so the copy is indexed anew for each use.
+    probe = units[sensor : sensor + 1].copy()
     for e in emitters:
-        emitter = units[e]
+        tuned, emitter = probe[0], units[e]
         tuned["frequency_mhz"] = emitter["frequency_mhz"]
         interference = 0.0
         for j in jammers:

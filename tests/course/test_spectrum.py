@@ -1,10 +1,15 @@
 """The spectrum and the waterfall, against the formula and against what a run detected."""
 
+import os
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 
 import gems_des
 from gems_des import GemsError
+from tests.builders import jammer, sensor
 
 HEIGHT = 1.21  # Two 5 m masts on the default ground, which is 100 m high.
 
@@ -93,3 +98,13 @@ def test_on_the_sensors_own_frequency_it_agrees_with_the_runs_detections(name, s
 
     assert totals_s(fall) == pytest.approx(totals_s(replay.detections.filter(sensor=sensor)))
     assert totals_s(fall)
+
+
+def test_the_spectrum_reads_no_freed_memory():
+    """Python's debug allocator overwrites what is freed, which would leave no peak."""
+    units = {"owl": sensor(1), "buzz": jammer(2)}
+    data = {"duration": 1, "units": units}
+    code = f"import gems_des; print(*gems_des.spectrum({data}, 'owl')['received'])"
+    settings = os.environ | {"PYTHONMALLOC": "debug"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=settings, text=True)
+    assert [float(word) for word in printed.split()] == [pytest.approx(5 * HEIGHT / 2**2)]

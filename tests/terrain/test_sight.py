@@ -1,6 +1,7 @@
 """The line-of-sight walk and the heatmap, against the rule written plainly."""
 
 import math
+import os
 from fractions import Fraction
 
 import numpy as np
@@ -154,5 +155,5 @@ def test_a_large_heatmap_equals_the_walk_with_any_number_of_threads(monkeypatch,
     expected = cell_by_cell(walk, terrain, source, 5.0)
     assert {0, 1} < set(expected.flat)
     for threads in (1, 2, 3):
-        monkeypatch.setattr(heatmap.os, "process_cpu_count", lambda count=threads: count)
+        monkeypatch.setattr(os, "process_cpu_count", lambda count=threads: count)
         assert (sweep(terrain, source, 5.0) == expected).all()

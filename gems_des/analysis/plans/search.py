@@ -6,10 +6,9 @@ serves every frequency at which the same jammers and sensors are in band.
 """
 
 import math
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from gems_des.physics.compiled import Floats, Ints, Records
 from gems_des.physics.field import link_terms
 from gems_des.physics.radio import OK
 from gems_des.physics.relays import can_tune_to, fill_signals, widest_chains
+from gems_des.physics.threads import in_parts
 
 MOST_SITES = 2000
 """A map with no more dry cells than this is searched in full."""
@@ -156,15 +156,8 @@ class Search:
         """Between all sites, as at 1 MHz; 0 for those out of range at the lowest frequency."""
         sites = self.sites(cells, lowest_mhz)
         signals = np.zeros((len(sites), len(sites)))
-        parts = max(1, min(os.process_cpu_count() or 1, len(sites) // _SITES_PER_THREAD))
-
-        def fill(part: int) -> None:
-            fill_signals(sites, *self._threats.ground, signals, part, parts)
-
-        with ThreadPoolExecutor(parts) as pool:
-            others = pool.map(fill, range(1, parts))
-            fill(0)
-            list(others)
+        fill = partial(fill_signals, sites, *self._threats.ground, signals)
+        in_parts(fill, len(sites) // _SITES_PER_THREAD)
         signals *= lowest_mhz
         return signals
 
