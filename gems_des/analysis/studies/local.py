@@ -19,7 +19,7 @@ from gems_des.analysis.studies.worker import Outcome, failure
 from gems_des.errors import GemsError
 
 ATTEMPTS = 3
-"""A run that outlives none of this many workers has failed."""
+"""A run that kills this many workers has failed."""
 HEARTBEAT_S = 0.5
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
