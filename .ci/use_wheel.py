@@ -1,4 +1,4 @@
-"""Runs, exports and views each bundled scenario by name, with whatever gems_des is installed."""
+"""Runs and exports each bundled scenario by name, and views two, with the installed gems_des."""
 
 import io
 import json
@@ -44,7 +44,7 @@ check_files(Path(sys.argv[1]))
 for name in bundled_scenarios():
     # A mission misses its objectives until a student has played it.
     gems("run", name, "-o", "run.gems", "--force", allowed=(0, 1))
-    gems("export", "run.gems", "-o", "run.html", "--force")
+    gems("export", name, "-o", "run.html", "--force")
 assert len(json.loads(gems("examples", "--format", "json"))) >= 12
 for subject in ("run.gems", "ridge-relay"):
     check_view(subject)
