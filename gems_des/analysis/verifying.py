@@ -45,8 +45,12 @@ def first_difference(first: Replay, second: Replay, *tables: str) -> Difference 
 
 
 def _table_difference(first: Replay, second: Replay, name: str) -> Difference | None:
+    if not (first.row_count(name) or second.row_count(name)):
+        return None
     begins = TABLES[name].span[0]
     for ours, theirs in _windows(first, second, name):
+        if ours.equals(theirs):
+            continue
         common = min(len(ours), len(theirs))
         unequal = pl.DataFrame(
             {c: _unequal(ours[c].head(common), theirs[c].head(common)) for c in ours.columns}

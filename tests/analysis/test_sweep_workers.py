@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 
@@ -48,14 +49,22 @@ def wait_for(condition):
 
 
 def test_a_dead_worker_is_replaced(undisturbed, monkeypatch):
-    processes, start = [], sweep_local._start
-    monkeypatch.setattr(sweep_local, "_start", lambda: processes.append(start()) or processes[-1])
+    processes, start, outcome = [], sweep_local._start, sweep_local._Worker.outcome
+    victim = threading.Lock()
 
-    def kill(done, _):
-        if done == 1:
-            processes[0].kill()
+    def started():
+        processes.append(process := start())
+        return process
 
-    study = gems_des.sweep("ridge-relay", VARY, REPS, workers=2, progress=kill)
+    def with_one_death(worker, run):
+        """The first worker to come back for another run dies, however the two are scheduled."""
+        if worker._process and victim.acquire(blocking=False):
+            worker._process.kill()
+        return outcome(worker, run)
+
+    monkeypatch.setattr(sweep_local, "_start", started)
+    monkeypatch.setattr(sweep_local._Worker, "outcome", with_one_death)
+    study = gems_des.sweep("ridge-relay", VARY, REPS, workers=2)
     assert_frame_equal(study.results, undisturbed, check_exact=True)
     assert len(processes) == 3
     assert all(process.returncode is not None for process in processes)
@@ -79,7 +88,10 @@ def test_a_script_needs_no_main_guard(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-def test_ctrl_c_keeps_the_runs_so_far(start, tmp_path):
+def test_ctrl_c_keeps_the_runs_so_far(start, tmp_path, request):
+    # A shell's background job ignores the signal, and so would the processes that it starts.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     arguments = "sweep", "ridge-relay", "--reps", "100000", "--workers", "1", "-o", tmp_path
     process = start("-m", "gems_des", *arguments, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: list(tmp_path.glob("runs/*.parquet")))
@@ -99,7 +111,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, star
     common = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"
     quiet = {"cwd": far, "stderr": subprocess.DEVNULL}
     start("-m", "dask", "scheduler", "--port", "0", "--scheduler-file", card, *common, **quiet)
-    address = json.loads(wait_for(lambda: card.exists() and card.read_text()))["address"]
+    wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+    address = json.loads(card.read_text())["address"]
     worker = "-m", "dask", "worker", address, "--nthreads", "1", "--no-nanny", *common
     workers = [start(*worker, "--local-directory", far, **quiet) for _ in range(2)]
     with distributed.Client(address) as client:

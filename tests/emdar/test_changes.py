@@ -137,7 +137,7 @@ def steered(space, tmp_path):
         contacts = sim.contacts("eye", "ship")
         for values in orders:
             contact = yield contacts.next()
-            assert (contact.time_s, contact.band, contact.level) <= (sim.env.now, "visible", 5)
+            assert (contact.time_s, contact.target) == (sim.env.now, "ship")
             sim.set(values)
             sim.snapshot()
         yield sim.env.timeout(1 / 3)

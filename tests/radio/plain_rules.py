@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 
 WIDTH = {"narrow": 1, "medium": 10, "wide": 50}
 SHARE = {"narrow": 1, "medium": 0.5, "wide": 0.3}
@@ -27,15 +28,14 @@ class PlainGround:
         return sorted(name for name, unit in self.units.items() if unit["type"] in types)
 
     def antenna(self, unit):
-        column, row = (int(Fraction(str(km)) * 1000 / self.cell_m) for km in unit["position"])
+        column, row = (cell_of(km, self.cell_m) for km in unit["position"])
         return column, row, self.rows[row][column] + unit["mast"]
 
     def survival(self, a, b):
         (c0, r0, z0), (c1, r1, z1) = self.antenna(a), self.antenna(b)
         n, intrusion = max(abs(c1 - c0), abs(r1 - r0)), 0
         for k in range(1, n):
-            column = math.floor(c0 + Fraction(k * (c1 - c0), n) + Fraction(1, 2))
-            row = math.floor(r0 + Fraction(k * (r1 - r0), n) + Fraction(1, 2))
+            column, row = nearest_cell(c0, c1, k, n), nearest_cell(r0, r1, k, n)
             above = self.rows[row][column] - (z0 + (z1 - z0) * k / n)
             intrusion += max(0, above) * self.cell_m / 100
         survival = max(0, 1 - intrusion / 500)
@@ -95,3 +95,13 @@ class PlainGround:
 def in_band(a, b):
     widest = max(WIDTH[a["bandwidth"]], WIDTH[b["bandwidth"]])
     return abs(a["frequency"] - b["frequency"]) <= widest / 2
+
+
+@cache
+def cell_of(km, cell_m):
+    return int(Fraction(str(km)) * 1000 / cell_m)
+
+
+@cache
+def nearest_cell(first, last, k, n):
+    return math.floor(first + Fraction(k * (last - first), n) + Fraction(1, 2))

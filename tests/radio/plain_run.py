@@ -2,11 +2,13 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from types import SimpleNamespace
 
 from tests.radio.plain_rules import PlainGround
 
 
+@cache
 def exact(number):
     return Fraction(str(number))
 
@@ -16,7 +18,8 @@ class PlainRun:
         self.data, self.ground = data, PlainGround(data)
         self.messages, self.hops, self.on_air = [], [], {}
         self.links, self.now = self.ground.links(), Fraction(0)
-        self.tiers_by_time = []
+        self.best_hops = {}
+        """By place, goal and route, until the next change."""
         end = exact(data["duration"])
         self.times = {Fraction(0), end, *(exact(entry["at"]) for entry in data["timeline"])}
         self.births = [
@@ -39,7 +42,7 @@ class PlainRun:
         if entries := [entry for entry in self.data["timeline"] if exact(entry["at"]) == self.now]:
             for entry in entries:
                 self.ground.set(entry["set"])
-            self.links = self.ground.links()
+            self.links, self.best_hops = self.ground.links(), {}
         for hop in self.on_air.values():
             if hop.outcome == "ok" and hop.end > self.now:
                 hop.outcome = self.links[hop.sender, hop.receiver]
@@ -127,8 +130,11 @@ class PlainRun:
             chain = [flow["from"], *flow["via"], flow["to"]]
             following = chain[chain.index(message.at) + 1]
             return following if self.links[message.at, following] == "ok" else None
-        ranked = (self.rank(path, flow["route"]) for path in self.paths([message.at], flow["to"]))
-        return min(ranked, default=[None])[-1]
+        at, goal, route = question = message.at, flow["to"], flow["route"]
+        if question not in self.best_hops:
+            ranked = (self.rank(path, route) for path in self.paths([at], goal))
+            self.best_hops[question] = min(ranked, default=[None])[-1]
+        return self.best_hops[question]
 
     def paths(self, path, goal):
         if path[-1] == goal:

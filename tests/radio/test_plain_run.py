@@ -1,6 +1,7 @@
 """Random runs, hop for hop against the rules written plainly."""
 
 import random
+from functools import cache
 
 import pytest
 from polars.testing import assert_frame_equal
@@ -56,14 +57,18 @@ def random_data(seed):
     return {"duration": 60, "terrain": {"rows": hills, "cell": 1000}} | sections
 
 
+@cache
+def plain_run(seed):
+    return PlainRun(random_data(seed))
+
+
 def rounded(*times):
     return tuple(None if time is None else round(float(time), 9) for time in times)
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_hops_and_messages_are_those_of_the_plain_rules(seed):
-    data = random_data(seed)
-    plain, replay = PlainRun(data), gems_des.run(gems_des.load(data))
+    plain, replay = plain_run(seed), gems_des.run(gems_des.load(random_data(seed)))
 
     hops = replay.hops.join(replay.messages.select("message", "flow", "number"), on="message")
     assert sorted(rows(hops, "start_s end_s sender receiver flow number outcome")) == sorted(
@@ -89,7 +94,7 @@ def test_hops_and_messages_are_those_of_the_plain_rules(seed):
 
 
 def test_the_random_runs_meet_every_way_that_a_hop_or_message_can_end():
-    runs = [PlainRun(random_data(seed)) for seed in range(20)]
+    runs = [plain_run(seed) for seed in range(20)]
     assert {hop.outcome for run in runs for hop in run.hops} >= {
         *("ok", "jammed", "inactive", "retuned", "off_frequency", "bandwidth_penalty")
     }

@@ -63,6 +63,12 @@ def read_whole(path):
     return opened.scenario, opened.metrics, [opened.table(name).rows() for name in TABLES]
 
 
+@pytest.fixture(scope="module")
+def undamaged(content, tmp_path_factory):
+    (path := tmp_path_factory.mktemp("undamaged") / "run.gems").write_bytes(content)
+    return read_whole(path)
+
+
 def test_a_saved_replay_opens_as_it_was(replay, content, tmp_path):
     (path := tmp_path / "run.gems").write_bytes(content)
     opened = open_replay(path)
@@ -206,15 +212,16 @@ def test_a_member_past_the_limit_is_refused_unread(content, tmp_path, monkeypatc
 
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.integers(-3000, 3000), st.integers(1, 255)), min_size=1, max_size=3))
-def test_flipped_bytes_give_the_same_run_or_our_own_error(content, tmp_path_factory, flips):
+def test_flipped_bytes_give_the_same_run_or_our_own_error(
+    content, undamaged, tmp_path_factory, flips
+):
     path = tmp_path_factory.getbasetemp() / "flipped.gems"
-    path.write_bytes(content)
-    expected, damaged = read_whole(path), bytearray(content)
+    damaged = bytearray(content)
     for place, bits in flips:
         damaged[place] ^= bits
     path.write_bytes(damaged)
     try:
-        assert read_whole(path) == expected
+        assert read_whole(path) == undamaged
     except GemsError as error:
         assert "flipped.gems" in str(error)
 
@@ -245,6 +252,6 @@ def test_resealed_nonsense_gives_a_run_or_our_own_error(
         content, tmp_path_factory.getbasetemp() / "odd.gems", {member: spoil}, reseal=True
     )
     try:
-        assert len(read_whole(path)) == 3
+        read_whole(path)
     except GemsError as error:
         assert "odd.gems" in str(error)
