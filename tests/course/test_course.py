@@ -93,6 +93,12 @@ def test_the_mistake_that_it_warns_of_loses(name, changes, metric):
     assert metric in missed(name, changes)
 
 
+def test_a_sensor_deafened_by_its_own_side_is_told_so():
+    mission = gems_des.load("mission-5-hoppers")
+    attempt = solved(mission).with_values({"owl.position": [8.6, 8.4], "owl.frequency": 322})
+    assert "through your own jamming" in played(mission, attempt)[0].why
+
+
 @pytest.mark.parametrize(
     ("frequency_mhz", "metric"),
     [(1000, "fox.heard_s"), (1300, "orders.delivered_share"), (1450, "orders.delivered_share")],

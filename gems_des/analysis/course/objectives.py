@@ -125,6 +125,11 @@ def _hearing(replay: Replay, sensor: str, emitter: str, found: Expectation) -> s
 
 
 def _deafness(replay: Replay, sensor: str, others: list[str], *, is_faint: bool) -> str:
+    if is_faint and _own_jamming(replay, sensor):
+        return (
+            "It heard something faintly, through your own jamming: "
+            "move it away from your jammer, or closer to them."
+        )
     if is_faint:
         return "It heard something faintly: move closer or higher, or raise the sensitivity."
     unit = replay.scenario.units[sensor]
@@ -134,6 +139,13 @@ def _deafness(replay: Replay, sensor: str, others: list[str], *, is_faint: bool)
     if unit.scan_mhz or pairs["received"].is_null().all():
         return "It was not on their frequency as they spoke: look for a peak on its spectrum."
     return "It is on their frequency, but too far away or behind a hill."
+
+
+def _own_jamming(replay: Replay, sensor: str) -> bool:
+    """Whether a jammer of the sensor's side reaches it on its frequency."""
+    units = replay.scenario.units
+    own = [n for n, u in units.items() if (u.type, u.side) == ("jammer", units[sensor].side)]
+    return not replay.detections.filter(pl.col("emitter").is_in(own), sensor=sensor).is_empty()
 
 
 def _enemy_traffic(replay: Replay, name: str, *, met: bool) -> str:
