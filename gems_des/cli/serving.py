@@ -1,5 +1,6 @@
 """Where the commands that serve pages listen, and the links that they print."""
 
+import signal
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,3 +64,10 @@ class Serving:
 
 
 ON_THIS_COMPUTER = Serving()
+
+
+def treat_hang_up_as_sigterm() -> None:
+    """So that closing the terminal loses nothing. Under `nohup` the server carries on."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN:
+        signal.signal(hang_up, lambda *_: signal.raise_signal(signal.SIGTERM))

@@ -1,12 +1,11 @@
 """`gems live`."""
 
-import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gems_des.cli.options import Force, ScenarioName, Sets, load_scenario
 from gems_des.cli.running import Output, new_replay_path
-from gems_des.cli.serving import ON_THIS_COMPUTER, Serving
+from gems_des.cli.serving import ON_THIS_COMPUTER, Serving, treat_hang_up_as_sigterm
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
@@ -44,8 +43,7 @@ def live(
 
             site = LiveSite(exercise, new_replay_path)
             serving.start(settings.name, site.routes, site.audience)
-            if hang_up := getattr(signal, "SIGHUP", None):  # The terminal was closed.
-                signal.signal(hang_up, lambda *_: signal.raise_signal(signal.SIGTERM))
+            treat_hang_up_as_sigterm()
             with site.broadcast.running():
                 loop.run_forever()
         _report(exercise)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gems_des.cli.options import OUTPUT, Force, ReplayPath, load_subject
+from gems_des.cli.options import Force, load_subject, output_file
 from gems_des.cli.running import new_replay_path
-from gems_des.cli.serving import ON_THIS_COMPUTER, Serving
+from gems_des.cli.serving import ON_THIS_COMPUTER, Serving, treat_hang_up_as_sigterm
 from gems_des.errors import GemsError
 
 if TYPE_CHECKING:
@@ -59,28 +59,31 @@ def view(
         serving.start(title, routes, audience).start()
 
 
-def _classroom(subject: str) -> tuple[str, Classroom]:
+def _replay_of(found: Scenario | Replay) -> Replay:
     from gems_des.replay.replay import Replay
     from gems_des.simulation import run
+
+    return found if isinstance(found, Replay) else run(found)
+
+
+def _classroom(subject: str) -> tuple[str, Classroom]:
     from gems_des.views.application import Showing
     from gems_des.views.live.following import Classroom
 
-    found = load_subject(subject)
-    replay = found if isinstance(found, Replay) else run(found)
+    replay = _replay_of(load_subject(subject))
     return replay.header.name, Classroom(Showing(replay), new_replay_path)
 
 
 def _routes(subject: str, side: str | None, *, is_private: bool) -> tuple[str, Routes]:
     """The title and the pages of whatever `subject` is."""
     from gems_des.replay.replay import Replay
-    from gems_des.simulation import run
     from gems_des.views.application import Showing
     from gems_des.views.compare.what_if import forkable_application
 
     found = load_subject(subject)
     if not isinstance(found, Replay) and side is None:
         return _sandbox_routes(found, subject, is_private=is_private)
-    replay = found if isinstance(found, Replay) else run(found)
+    replay = _replay_of(found)
     showing, allowed = Showing(replay), _allowed(replay, side)
     keeps_notes = is_private and replay.path is not None
     new_path = new_replay_path if is_private else None
@@ -93,6 +96,7 @@ def _sandbox_routes(
     scenario: Scenario | None, name: str | None, *, is_private: bool
 ) -> tuple[str, Routes]:
     import atexit
+    import signal
 
     from gems_des.cli.output import announce_compiling, say
     from gems_des.scenario.loader import find_scenario, load
@@ -108,6 +112,8 @@ def _sandbox_routes(
         for path in site.keep_edits():
             say(f"Kept your edits in {path}")
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or `atexit` would not run.
+    treat_hang_up_as_sigterm()
     return site.title, {"/": site.page}
 
 
@@ -142,21 +148,20 @@ def _allowed(replay: Replay, side: str | None) -> list[Viewpoint]:
 
 
 def export(
-    replay: ReplayPath,
+    replay: Annotated[str, Parameter(help="A replay, or a scenario to run first.")],
     /,
     *,
-    output: Annotated[Path, Parameter(name=OUTPUT, help="An .html file.")],
+    output: Annotated[Path, output_file("An .html file.")],
     side: Side = None,
     force: Force = False,
 ) -> None:
     """Write a replay as one page that plays with no server and no network."""
     from gems_des.cli.output import announce_compiling, say
     from gems_des.files import whole_file
-    from gems_des.replay.reader import open_replay
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise GemsError(f"{output}: the name must end in .html")
-    run = open_replay(replay)
+    run = _replay_of(load_subject(replay))
     allowed = _allowed(run, side)
     with whole_file(output, force=force) as scratch:
         from gems_des.views.application import Application, Showing
