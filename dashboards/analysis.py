@@ -2,13 +2,15 @@
 
 import sys
 
+from panel.viewable import Viewable
+
 from gems_des import open_replay
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare.page import or_notice
+from gems_des.views.lone import or_notice
 from gems_des.views.results.page import ANALYSIS
 
 
-def page(file: str) -> object:
+def page(file: str) -> Viewable:
     return Application(Showing(open_replay(file)), pages=[ANALYSIS]).shell
 
 

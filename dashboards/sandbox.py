@@ -3,13 +3,14 @@
 import sys
 
 import panel as pn
+from panel.viewable import Viewable
 
 from gems_des.scenario.loader import find_scenario, load
-from gems_des.views.compare.page import or_notice
+from gems_des.views.lone import or_notice
 from gems_des.views.sandbox.site import SandboxSite
 
 
-def page(name: str) -> object:
+def page(name: str) -> Viewable:
     # This script runs again for each visit, and the drafts must outlast a reload.
     site = pn.state.as_cached(
         f"sandbox {name}", lambda: SandboxSite(load(name), find_scenario(name))

@@ -2,7 +2,7 @@
 
 import sys
 
-from gems_des.views.compare.page import or_notice
+from gems_des.views.lone import or_notice
 from gems_des.views.study.site import StudySite
 
 usage = "Name a study: panel serve dashboards/study.py --args FOLDER"

@@ -8,7 +8,7 @@ from gems_des import Replay, run
 from gems_des.cli.options import load_subject
 from gems_des.replay.viewpoint import TRUTH
 from gems_des.views.application import Application, Showing
-from gems_des.views.compare.page import or_notice
+from gems_des.views.lone import or_notice
 from gems_des.views.why.page import WHY
 
 

@@ -43,10 +43,14 @@ class Showing:
         self.known = cache(lambda viewpoint: seen_from(replay, viewpoint))
         self._found = cache(lambda viewpoint: moments(self.known(viewpoint)))
 
-    def moments(self, viewpoint: Viewpoint) -> list[dict[str, Any]]:
+    def moments(
+        self, viewpoint: Viewpoint, found: list[Moment] | None = None
+    ) -> list[dict[str, Any]]:
+        """The viewpoint's own, or else those `found`, with any notes that it may see."""
         notes = self.replay.header.annotations if viewpoint.is_truth else ()
         added = [Moment(note.time_s, "annotation", note.text) for note in notes]
-        return [m._asdict() for m in sorted(self._found(viewpoint) + added, key=lambda m: m.time_s)]
+        found = self._found(viewpoint) if found is None else found
+        return [moment._asdict() for moment in sorted(found + added, key=lambda m: m.time_s)]
 
 
 class Application:
@@ -63,6 +67,7 @@ class Application:
         self._showing, self._is_served = showing, is_served
         self._allowed = {viewpoint.key: viewpoint for viewpoint in allowed or showing.viewpoints}
         self._slots: dict[tuple[Viewpoint, Page], pn.Column] = {}
+        self._truths_moments: list[Moment] | None = None
         self._colours = side_colours([v.name for v in self._allowed.values() if v.kind == "side"])
         replay = showing.replay
         keeps_notes = keeps_notes and TRUTH.key in self._allowed
@@ -92,10 +97,16 @@ class Application:
             for viewpoint, page in self._slots:
                 self._fill(viewpoint, page)
 
+    def mark_strip(self, end_s: float, found: list[Moment] | None) -> None:
+        """Put other moments on the truth's strip, or with None its own again. Notes stay."""
+        self.transport.end_s, self._truths_moments = end_s, found
+        self._send_moments(TRUTH)
+
     def _described(self, viewpoint: Viewpoint, pages: Sequence[Page]) -> dict[str, Any]:
         known, tabs = self._showing.known(viewpoint), []
         for page in [page for page in pages if page.applies(known, viewpoint)] or [_NOTHING]:
-            tabs.append({"name": page.name, "slot": len(self._slots), "plays": page.plays})
+            plays = page.plays and (self._is_served or page.plays_in_a_file)
+            tabs.append({"name": page.name, "slot": len(self._slots), "plays": plays})
             self._slots[viewpoint, page] = pn.Column(sizing_mode="stretch_both")
         about = {
             "truth": known.scenario.description or "",
@@ -135,8 +146,10 @@ class Application:
         self.shell.page = name
 
     def _send_moments(self, viewpoint: Viewpoint) -> None:
-        found = {viewpoint.key: self._showing.moments(viewpoint)}
-        self.transport.moments = self.transport.moments | found
+        found = self._showing.moments(
+            viewpoint, self._truths_moments if viewpoint.is_truth else None
+        )
+        self.transport.moments = self.transport.moments | {viewpoint.key: found}
 
     def _save_notes(self, edit: Edit) -> None:
         self._showing.replay = annotated(self._showing.replay, edit)

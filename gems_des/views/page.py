@@ -35,6 +35,8 @@ class Page:
     """Called once for each viewpoint. What it returns should stretch both ways, or it scrolls."""
     plays: bool = True
     """Whether the transport bar is shown under it."""
+    plays_in_a_file: bool = True
+    """False if it needs a server to follow the playhead."""
 
 
 def notice(text: str) -> Viewable:

@@ -113,10 +113,36 @@ function h(selector, attributes = {}, ...children) {
   return el
 }
 
-function saveFile({name, text}) {
-  const href = URL.createObjectURL(new Blob([text], {type: "text/yaml"}))
+const whole = (value) => Math.round(value).toLocaleString("en")
+
+// `options` are [value, text] pairs.
+function picker(label, options, chosen, choose) {
+  const onchange = () => choose(options[select.selectedIndex][0])
+  const select = h("select", {"aria-label": label, onchange}, options.map(([, text]) => h("option", {}, text)))
+  select.selectedIndex = options.findIndex(([value]) => value === chosen)
+  return select
+}
+
+const asOptions = (values, text = String) => values.map((value) => [value, text(value)])
+
+// Returns ask(question), a promise of the answer that Python sends with the same `id`.
+function asker(model) {
+  const waiting = new Map()
+  let lastId = 0
+  model.on("msg:custom", (answer) => {
+    waiting.get(answer.id)?.(answer)
+    waiting.delete(answer.id)
+  })
+  return (question) => new Promise((resolve) => {
+    waiting.set(++lastId, resolve)
+    model.send_msg({...question, id: lastId})
+  })
+}
+
+function saveFile({name, text}, type = "text/yaml") {
+  const href = URL.createObjectURL(new Blob([text], {type}))
   h("a", {href, download: name}).click()
-  URL.revokeObjectURL(href)
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
 
 // `path` is drawn in a box of 24 by 24.

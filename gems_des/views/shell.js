@@ -69,6 +69,11 @@ export function render({model, view}) {
   const header = h("header", {}, title, nav, seat, themeButton(model, view))
   const slots = model.get_child("slots").map((el) => ({el, frame: h("section", {hidden: ""})}))
   main.append(...slots.map(({frame}) => frame))
+  model.slots.forEach((slot, index) => {
+    const mark = () => slots[index].frame.classList.toggle("is-awaited", slot.type.endsWith("Column") && !slot.children.length)
+    slot.change.connect(mark)
+    mark()
+  })
 
   const show = () => {
     const viewpoint = model.viewpoints.find(({key}) => key === model.viewpoint)

@@ -89,14 +89,15 @@ function bindKeys(view, playhead, act, addNote) {
   }
   const onKey = (event) => {
     const [target] = event.composedPath()
-    const isTyping = target.matches("select, textarea, input:not([type=checkbox]), [contenteditable]")
-    // Space works a control that the keyboard went to, but not one that was merely clicked.
-    const isPressing = event.key === " " && isTabbing && target.matches("button, input, summary")
+    const isTyping = target.matches("textarea, input:not([type=checkbox]), [contenteditable]")
+    // Keys work a control that the keyboard went to, but not one that was merely clicked.
+    const isPressing = isTabbing && target.matches(event.key === " " ? "select, button, input, summary" : "select")
+    const press = keys[event.key] ?? keys[event.key.toLowerCase()]
     const isShortcut = event.metaKey || event.ctrlKey !== event.altKey // AltGr is both at once.
     isTabbing ||= event.key === "Tab"
-    if (isTyping || isPressing || isShortcut || !keys[event.key] || !view.el.checkVisibility()) return
+    if (isTyping || isPressing || isShortcut || !press || !view.el.checkVisibility()) return
     event.preventDefault()
-    keys[event.key](event)
+    press(event)
   }
   let isTabbing = false
   const stop = new AbortController()

@@ -49,6 +49,8 @@ def test_the_student_marks_is_scored_and_only_then_gets_the_truth(serve, visit):
     expect(page.get_by_text("Your marks (2)")).to_be_visible()
     page.get_by_role("button", name="Unmark 0:00 port").click()
     expect(page.get_by_text("Your marks (1)")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Your marks (1)")).to_be_visible()
     expect(page.get_by_role("switch")).to_have_count(0)
     assert "Look ahead" in repr(frames)
     assert [word for word in SECRETS if word in repr(frames) + page.content()] == []

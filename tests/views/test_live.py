@@ -156,6 +156,8 @@ def test_an_instructor_steers_and_two_students_see_only_their_share(live, visit)
     enter(ops, "Frequency (MHz)", "1.2 GHz")
     expect(side.get_by_text("red-jammer retunes to 1200 MHz.").first).to_be_visible()
     expect(ops.get_by_role("alert")).to_be_hidden()
+    side.get_by_role("tab", name="Spectrum").click()
+    expect(side.get_by_label("Spectrum")).to_have_attribute("aria-description", "1 signal")
     ops.get_by_role("tab", name="EMDAR").click()
     button(ops, "Detections").click()
     ops.get_by_label("Array", exact=True).select_option("port")
@@ -242,7 +244,7 @@ def test_a_class_follows_the_instructor_and_cannot_lead(serve, visit, tmp_path):
     assert time_of(Tap(teacher).page) == left_s
 
 
-def test_one_who_joins_late_gets_the_moments_of_one_who_watched_throughout(tmp_path):
+def test_one_who_joins_late_gets_what_one_who_watched_throughout_has(tmp_path):
     pulsing = {"red-jammer.active": True, "red-jammer.duty": {"on": 7, "off": 6}}
     told = []
     for ticks_watched in (range(12), [11]):
@@ -255,7 +257,10 @@ def test_one_who_joins_late_gets_the_moments_of_one_who_watched_throughout(tmp_p
                 wall.s += 1
                 site.broadcast.tick()
                 view = tick in ticks_watched and site.broadcast.view(TRUTH)
+                sweep = tick in ticks_watched and site.broadcast.sweep(TRUTH, "red-ear")
         told.append(view.moments)
+        pulses_s = [[0, 13, 26, 39, 52], [7, 20, 33, 46, 59]]
+        assert [sweep["peaks"][edge].tolist() for edge in ("start_s", "end_s")] == pulses_s
     assert told[0] == told[1]
     assert [moment.time_s for moment in told[0] if moment.kind == "restored"] == [7, 20, 33, 46, 59]
 

@@ -97,9 +97,11 @@ def _plays_and_steps(page):
     page.keyboard.press("Space")
     expect(the_map(page)).not_to_have_attribute("data-time", "16")
     page.wait_for_timeout(400)  # Four times round the loop.
-    page.get_by_label("Pause").click()
+    page.get_by_label("Speed").focus()  # As a list is left after a click on it.
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Play (Space)")).to_be_visible()
     assert 8 <= layer(page, "messages")["x"][0] <= 9.4
-    page.keyboard.press("l")
+    page.keyboard.press("L")
 
 
 def _selects(page):

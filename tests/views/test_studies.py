@@ -10,11 +10,12 @@ from playwright.sync_api import expect
 import gems_des
 from gems_des.analysis.studies import worker as sweep_worker
 from gems_des.cli import viewing
+from gems_des.replay.manifest import Annotation
 from gems_des.replay.viewpoint import viewpoint_named
 from gems_des.scenario.document import parse_value
 from gems_des.views.application import Showing
 from gems_des.views.compare.page import SideBySide
-from gems_des.views.compare.what_if import Form, _fields, _kinds, forkable_application
+from gems_des.views.compare.what_if import Form, fields_of, forkable_application, things_of
 from gems_des.views.study.page import StudyBoard
 from gems_des.views.study.site import StudySite
 
@@ -115,7 +116,8 @@ def test_two_replays_share_a_playhead(serve, visit, tmp_path):
 
 @pytest.mark.filterwarnings("error:reference already known")
 def test_what_if_forks_at_the_playhead(serve, visit, tmp_path):
-    showing = Showing(gems_des.run(gems_des.load(LINK)))
+    noted = [Annotation(time_s=5, text="Mine")]
+    showing = Showing(gems_des.run(gems_des.load(LINK)).with_annotations(noted))
     page = visit(serve(lambda: forkable_application(showing, lambda _: tmp_path / "f.gems").shell))
     page.evaluate(f"{PLAYHEAD}.pauseAt(30)")
     page.get_by_role("button", name="What if…").click()
@@ -138,6 +140,7 @@ def test_what_if_forks_at_the_playhead(serve, visit, tmp_path):
 
     has_parting = f"{PLAYHEAD}.moments.some(({{text}}) => text.includes('runs part'))"
     page.wait_for_function(has_parting)
+    expect(page.get_by_label("0:05.0  Mine")).to_be_visible()
     page.get_by_role("tab", name="Map").click()
     page.wait_for_function(f"!{has_parting}")
     page.get_by_role("button", name="blue", exact=True).click()
@@ -159,8 +162,8 @@ def test_the_form_offers_only_what_a_fork_takes(name):
     parent = gems_des.run(scenario)
     values = {
         f"{thing}.{field}": parse_value(text)
-        for thing, kind in _kinds(scenario).items()
-        for field, text in _fields(scenario, thing, kind)
+        for thing, kind in things_of(scenario).items()
+        for field, text in fields_of(scenario, thing, kind)
         if text is not None
     }
     assert len(values) > 10

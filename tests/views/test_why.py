@@ -26,6 +26,7 @@ def test_only_the_truth_has_the_page(replay):
 
 def test_from_a_message_to_its_link_and_on_to_a_plan(show_served, replay, tmp_path):
     page = show_served(replay, pages=[WHY])
+    expect(page.get_by_text("the model does not use it")).to_be_in_viewport(ratio=0.9)
     press(page, "Message")
     expect(page.get_by_text("hq to ridge fails: jammed by buzz from 180 s")).to_be_visible()
     press(page, "Why?")
@@ -51,6 +52,7 @@ def test_from_a_message_to_its_link_and_on_to_a_plan(show_served, replay, tmp_pa
 def test_a_file_holds_the_link_that_was_jammed_longest(show_exported, replay):
     page = show_exported(replay, pages=[WHY])
     expect(page.get_by_text("of interference from buzz")).to_be_visible()
+    expect(page.get_by_role("slider", name="Playhead")).to_be_hidden()
 
 
 def test_the_panels_hand_over_the_changed_scenario_and_keep_names_as_text(serve, visit):

@@ -7,7 +7,7 @@ from typing import Any
 import holoviews as hv
 from bokeh.models import HoverTool
 
-from gems_des.views.charts.marks import GREY, Chart, Mark
+from gems_des.views.charts.marks import GREY, Chart, Mark, NothingToPlot
 from gems_des.views.ground.terrain_plot import Backend
 from gems_des.views.style import as_label
 
@@ -147,3 +147,17 @@ def _finish_matplotlib(chart: Chart, plot: Any, _: object) -> None:
         handles=keys, loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=6, columnspacing=1.4
     )
     axes.get_legend().set_frame_on(False)
+
+
+def filling(chart: Chart | NothingToPlot) -> dict[str, Any]:
+    """What the browser puts into a `refillable` figure."""
+    if isinstance(chart, NothingToPlot):
+        return {"empty": str(chart)}
+    marks: list[dict[str, Any]] = [
+        mark._asdict() | {"frame": mark.frame.to_dict(as_series=False)}
+        if len(mark.frame)
+        else {"frame": {column: [] for column in mark.frame.columns}}
+        for mark in chart.marks
+    ]
+    spans = {"x": list(chart.x.span), "y": list(chart.y.span)}
+    return spans | {"title": chart.title, "rows": list(map(as_label, chart.y.rows)), "marks": marks}

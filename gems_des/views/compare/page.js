@@ -6,7 +6,7 @@ const badge = (place) => h(`b.badge.${LETTERS[place].toLowerCase()}`, {}, LETTER
 
 function figure(value) {
   if (value == null) return "–"
-  if (Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en")
+  if (Math.abs(value) >= 1000) return whole(value)
   if (value && Math.abs(value) < 0.001) return value.toExponential(1)
   return `${Number(value.toPrecision(Math.abs(value) < 0.1 ? 2 : 3))}`
 }

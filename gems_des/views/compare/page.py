@@ -1,6 +1,6 @@
 """Two runs side by side on one playhead, with where they part and what came of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import panel as pn
@@ -9,12 +9,12 @@ from panel.custom import JSComponent
 from panel.viewable import Child, Children, Viewable
 
 from gems_des.analysis.comparing import Comparison, Parting
-from gems_des.errors import GemsError
 from gems_des.replay.moments import Moment, moments
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import TRUTH
 from gems_des.views.emdar.console import CONSOLE, Console
 from gems_des.views.ground.page import MAP
+from gems_des.views.lone import lone_page
 from gems_des.views.page import Context, Page, notice
 from gems_des.views.shell import Shell
 from gems_des.views.style import SHEET, asset
@@ -102,9 +102,8 @@ class SideBySide(JSComponent):
 
 def compare_application(comparison: Comparison, names: Sequence[str]) -> Shell:
     first, second = comparison.first, comparison.second
-    transport = Transport(
-        end_s=max(first.end_s, second.end_s), moments={TRUTH.key: shared_moments(comparison)}
-    )
+    found = [moment._asdict() for moment in shared_moments(comparison)]
+    transport = Transport(end_s=max(first.end_s, second.end_s), moments={TRUTH.key: found})
     if comparison.parting:
         transport.seek(comparison.parting.time_s)
     board = SideBySide(first, names[0], transport)
@@ -113,37 +112,7 @@ def compare_application(comparison: Comparison, names: Sequence[str]) -> Shell:
     return lone_page(title, "Two runs on one playhead", "Compare", board, transport)
 
 
-def lone_page(
-    title: str, about: str, name: str, page: Viewable, transport: Transport | None = None
-) -> Shell:
-    """The application's frame around one page, which shows the truth."""
-    tab = {"name": name, "slot": 0, "plays": transport is not None}
-    truth = {"key": TRUTH.key, "label": TRUTH.label, "about": about, "colour": None, "tabs": [tab]}
-    return Shell(  # type: ignore[no-untyped-call]
-        title=title,
-        viewpoints=[truth],
-        viewpoint=TRUTH.key,
-        slots=[page],
-        transport=transport or Transport(),
-        stylesheets=[".frame .seat { display: none; }"],
-        sizing_mode="stretch_both",
-        margin=0,
-    )
-
-
-def or_notice(
-    arguments: Sequence[str], count: int, usage: str, build: Callable[..., Viewable]
-) -> Viewable:
-    """For a `panel serve` script: the page for its `count` arguments, or why there is none."""
-    try:
-        if len(arguments) != count:
-            raise GemsError(usage)
-        return build(*arguments)
-    except GemsError as error:
-        return lone_page("gems", "", "Problem", notice(str(error)))
-
-
-def shared_moments(comparison: Comparison) -> list[dict[str, Any]]:
+def shared_moments(comparison: Comparison) -> list[Moment]:
     """The moments of both runs. One that only A or only B has says so."""
     ours, theirs = moments(comparison.first), moments(comparison.second)
     both = set(ours) & set(theirs)
@@ -152,7 +121,7 @@ def shared_moments(comparison: Comparison) -> list[dict[str, Any]]:
         found += [m._replace(text=f"{letter}: {m.text}") for m in own if m not in both]
     if comparison.parting:
         found.append(Moment(comparison.parting.time_s, "note", "The runs part here."))
-    return [moment._asdict() for moment in sorted(found, key=lambda moment: moment.time_s)]
+    return sorted(found, key=lambda moment: moment.time_s)
 
 
 def _findings(comparison: Comparison) -> dict[str, Any]:

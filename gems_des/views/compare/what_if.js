@@ -7,21 +7,6 @@ const WORDS = {
   delay: ["inverse", "linear"],
 }
 
-// Returns ask(question), a promise of Python's answer.
-function asker(model) {
-  const waiting = new Map()
-  let count = 0
-  model.on("msg:custom", (answer) => {
-    waiting.get(answer.id)?.(answer)
-    waiting.delete(answer.id)
-  })
-  return (question) =>
-    new Promise((resolve) => {
-      waiting.set(++count, resolve)
-      model.send_msg({...question, id: count})
-    })
-}
-
 function changeRow(things, fieldsOf, onremove) {
   const option = (value) => h("option", {value}, value)
   const groups = things.map(([label, names]) => h("optgroup", {label}, names.map(option)))

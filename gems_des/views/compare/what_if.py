@@ -13,6 +13,7 @@ from gems_des.analysis.comparing import Comparison, compare
 from gems_des.analysis.forking import fork
 from gems_des.analysis.studies.values import described, value_text
 from gems_des.errors import GemsError
+from gems_des.replay.moments import Moment
 from gems_des.replay.replay import Replay
 from gems_des.replay.viewpoint import TRUTH, Viewpoint
 from gems_des.scenario.document import parse_value
@@ -57,7 +58,7 @@ class Form(JSComponent):
     def __init__(
         self, parent: Replay, new_path: NewPath, on_fork: Callable[[Comparison, str], None]
     ) -> None:
-        self._parent, self._new_path, self._kinds = parent, new_path, _kinds(parent.scenario)
+        self._parent, self._new_path, self._kinds = parent, new_path, things_of(parent.scenario)
         self._fork: Replay | None = None
         self._on_fork = on_fork
         things = [[k, [name for name, its in self._kinds.items() if its == k]] for k in _FIELDS]
@@ -76,7 +77,7 @@ class Form(JSComponent):
         match data:
             case {"thing": str(name), "time_s": time_s} if name in self._kinds:
                 scenario = self._parent.scenario_at(time_s)
-                return {"fields": list(_fields(scenario, name, self._kinds[name]))}
+                return {"fields": list(fields_of(scenario, name, self._kinds[name]))}
             case {"changes": changes, "time_s": time_s}:
                 values = {path: parse_value(text) for path, text in changes}
                 if len(values) < len(changes):
@@ -133,7 +134,7 @@ class _Forking:
         keeps_notes: bool,
     ) -> None:
         self._showing, self._new_path = showing, new_path
-        self._strip: tuple[float, list[dict[str, Any]]] | None = None
+        self._strip: tuple[float, list[Moment]] | None = None
         pages = [*PAGES, Page(WHAT_IF, lambda _, viewpoint: viewpoint.is_truth, self._build)]
         self.application = Application(showing, allowed, pages, keeps_notes=keeps_notes)
         shell = self.application.shell
@@ -154,18 +155,18 @@ class _Forking:
     def _fill_strip(self) -> None:
         """The fork's moments are on the strip only while the fork is in sight."""
         if self._strip:
-            plain = self._showing.replay.end_s, self._showing.moments(TRUTH)
-            end_s, found = self._strip if self.application.shell.page == WHAT_IF else plain
-            transport = self.application.transport
-            transport.param.update(end_s=end_s, moments=transport.moments | {TRUTH.key: found})
+            is_in_sight = self.application.shell.page == WHAT_IF
+            end_s, found = self._strip if is_in_sight else (self._showing.replay.end_s, None)
+            self.application.mark_strip(end_s, found)
 
 
-def _kinds(scenario: Scenario) -> dict[str, str]:
+def things_of(scenario: Scenario) -> dict[str, str]:
+    """The kind of each thing that the form offers, by name."""
     wholes = {"physics": bool(scenario.units), "space": scenario.space is not None}
     return {**scenario.context.kinds, **{name: name for name, has in wholes.items() if has}}
 
 
-def _fields(scenario: Scenario, name: str, kind: str) -> Iterator[tuple[str, str | None]]:
+def fields_of(scenario: Scenario, name: str, kind: str) -> Iterator[tuple[str, str | None]]:
     """Each field, and its value as it would be typed."""
     fields = list(_FIELDS[kind])
     if kind == "vessel" and scenario.space:

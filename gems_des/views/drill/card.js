@@ -19,7 +19,7 @@ function briefing({briefing, hints}) {
 }
 
 function markRow(model, playhead, {time_s, array, range, band}, place) {
-  const text = `${clock(time_s, 0)} ${array}, ${Math.round(range).toLocaleString("en")}, ${model.task.bands[band]}`
+  const text = `${clock(time_s, 0)} ${array}, ${whole(range)}, ${model.task.bands[band]}`
   const remove = () => model.send_msg({marks: model.marks.toSpliced(place, 1)})
   return h("li", {}, [
     h("button.seek", {title: "Go to this blip", onclick: () => playhead.pauseAt(time_s)}, text),
@@ -54,7 +54,15 @@ function scored({result: {points, passed, verdicts}, task}, playhead) {
   ]
 }
 
+// Marks outlast a reload, until they are handed in.
+function keepMarks(model) {
+  const key = `marks ${model.task.briefing}`, kept = JSON.parse(sessionStorage.getItem(key))
+  if (kept) setTimeout(() => model.send_msg({marks: kept}))
+  model.on(["marks", "result"], () => sessionStorage.setItem(key, JSON.stringify(model.result ? null : model.marks)))
+}
+
 export function render({model, view}) {
+  keepMarks(model)
   const [playhead, top, rest] = [playheadOf(view), briefing(model.task), h("div.rest")]
   const fill = () => {
     top.hidden = Boolean(model.result)

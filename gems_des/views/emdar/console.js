@@ -3,26 +3,12 @@
 const RANGES = [1000, 2500, 5000, 10000]
 const PICK_PX = 10
 
-function themeOf(el) {
-  const style = getComputedStyle(el)
-  const names = ["card", "well", "line", "ink", "muted", "accent", "font"]
-  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]))
-}
-
 function sample(look, radius = 5) {
   const canvas = h("canvas.sample", {width: 44, height: 44})
   const pen = canvas.getContext("2d")
   pen.scale(2, 2)
   drawBlip(pen, 11, 11, radius, look)
   return canvas
-}
-
-function picker(label, values, text, chosen, choose) {
-  const options = values.map((value) => h("option", {}, text(value)))
-  const onchange = () => choose(values[select.selectedIndex])
-  const select = h("select", {"aria-label": label, onchange}, options)
-  select.selectedIndex = values.indexOf(chosen)
-  return select
 }
 
 function consoleBar(model, choices, redraw) {
@@ -33,7 +19,7 @@ function consoleBar(model, choices, redraw) {
     return h("label.band", {}, box, sample({colour, marker}), label)
   })
   const setObserver = (name) => (model.observer = name)
-  const vessel = picker("Vessel", model.observers, String, model.observer, setObserver)
+  const vessel = picker("Vessel", asOptions(model.observers), model.observer, setObserver)
   const onchange = (event) => (model.revealed = event.target.checked)
   const reveal = h("input", {type: "checkbox", role: "switch", onchange})
   const {histories} = model.words
@@ -48,8 +34,8 @@ function consoleBar(model, choices, redraw) {
     {},
     model.observers.length > 1 ? vessel : h("h2", {}, model.observer),
     h("div.bands", {role: "group", "aria-label": "Bands"}, bands),
-    picker("Range", RANGES, (range) => `${whole(range)} grids`, choices.range, choose("range")),
-    picker("History", histories, (n) => `Last ${n} cycles`, choices.history, choose("history")),
+    picker("Range", asOptions(RANGES, (range) => `${whole(range)} grids`), choices.range, choose("range")),
+    picker("History", asOptions(histories, (n) => `Last ${n} cycles`), choices.history, choose("history")),
     Boolean(model.watches[0].truth) && h("label.reveal", {}, reveal, "Reveal the truth"),
   )
 }

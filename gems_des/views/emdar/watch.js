@@ -9,7 +9,6 @@ const ORIGIN_LOOKS = {
 }
 const TURN = 2 * Math.PI
 
-const whole = (value) => Math.round(value).toLocaleString("en")
 const degrees = (angle) => `${String(((Math.round(angle) % 360) + 360) % 360).padStart(3, "0")}°`
 
 // How many of these rising times are at or before `time_s`.
@@ -97,22 +96,23 @@ function drawBlip(pen, x, y, radius, {colour, marker, alpha = 1, isHollow, isBox
   pen.globalAlpha = 1
 }
 
-function stroke(pen, points, colour, width = 1, dash = []) {
-  pen.beginPath()
-  for (const point of points) pen.lineTo(...point)
+function outline(pen, colour, width = 1, dash = []) {
   Object.assign(pen, {strokeStyle: colour, lineWidth: width})
   pen.setLineDash(dash)
   pen.stroke()
   pen.setLineDash([])
 }
 
-function ring(pen, x, y, radius, colour, width = 1, dash = []) {
+function stroke(pen, points, ...look) {
+  pen.beginPath()
+  for (const point of points) pen.lineTo(...point)
+  outline(pen, ...look)
+}
+
+function ring(pen, x, y, radius, ...look) {
   pen.beginPath()
   pen.arc(x, y, radius, 0, TURN)
-  Object.assign(pen, {strokeStyle: colour, lineWidth: width})
-  pen.setLineDash(dash)
-  pen.stroke()
-  pen.setLineDash([])
+  outline(pen, ...look)
 }
 
 // `halo` is a colour that keeps the text clear of what lies behind it.
@@ -141,6 +141,12 @@ function writeBeside(pen, text, [x, y], gapPx, colour, halo, bounds = [0, pen.wi
 }
 
 const shortened = (name) => (name.length > 18 ? `${name.slice(0, 17)}…` : name)
+
+function themeOf(el) {
+  const style = getComputedStyle(el)
+  const names = ["card", "well", "line", "ink", "muted", "accent", "font"]
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]))
+}
 
 // A cleared pen for a canvas, which draws in CSS pixels and carries its size.
 function penOf(canvas, theme) {

@@ -6,7 +6,9 @@ const CROWD = {units: 60, links: 150, sightings: 12}
 const MARKER_SIZES = {transceiver: 18, jammer: 23, sensor: 26}
 const GLOW_SHARES = [0.2, 0.15, 0.11, 0.07, 0.04] // Of a jammer's reach, whose edge is often out of sight.
 const FAILURE_SHOWN_S = 0.6
-const LABEL_SPOTS = [[0, 1], [-1, 0], [1, 0.15], [0, -1.3], [0.8, 0.9], [-0.8, -0.9], [-0.8, 0.9]]
+const LABEL_SPOTS = [[0, 1], [-1, 0], [1, 0.15], [0, -1.3], [0.8, 0.9], [-0.8, -0.9], [-0.8, 0.9], [0.8, -0.9]]
+const FAR_LABEL_SPOTS = [[0, 2], [0, -2.2], [1.2, 1.2], [-1.2, 1.2]] // For a few units in a huddle.
+const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), {font: "bold 13px system-ui"})
 
 // What changes seldom is rebuilt only when its rows do, and keeps its identity otherwise.
 class Scene {
@@ -193,12 +195,13 @@ class Layers {
     for (const {thing, x, y} of seen) {
       if (seen.length > CROWD.units && !chosen.includes(thing)) continue
       const text = thing.name.length > 24 ? `${thing.name.slice(0, 23)}…` : thing.name
-      const w = 7.6 * text.length + 10
-      const spots = LABEL_SPOTS.map(([i, j]) => ({x: x + i * (w / 2 + 15), y: y + j * 24, w, h: 20}))
-      const free = spots.filter((box) => isInFrame(box) && !boxes.some(overlaps(box)))
+      const w = RULER.measureText(text).width + 10
+      const boxAt = ([i, j]) => ({x: x + i * (w / 2 + 15), y: y + j * 24, w, h: 20})
+      const isFree = (box) => isInFrame(box) && !boxes.some(overlaps(box))
+      const free = LABEL_SPOTS.map(boxAt).filter(isFree)
       const spot = free.find((box) => !lines.some(overlaps(box))) ?? free[0]
       if (!spot && seen.length > 12 && !chosen.includes(thing)) continue
-      boxes.push(spot ?? spots[0])
+      boxes.push(spot ?? FAR_LABEL_SPOTS.map(boxAt).find(isFree) ?? boxAt(LABEL_SPOTS[0]))
       labels.push({x: thing.x_km, y: thing.y_km, text, dx: boxes.at(-1).x - x, dy: boxes.at(-1).y - y})
     }
     this.fill("labels", labels)

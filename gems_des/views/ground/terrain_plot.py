@@ -44,7 +44,8 @@ def terrain_plot(grid: Terrain, backend: Backend = "bokeh") -> hv.Overlay:
     contours = hv.Path([contour_lines(grid)], [EAST, NORTH])
     x_km, y_km, heights_m = peaks(grid)
     summits = hv.Points((x_km, y_km), [EAST, NORTH])
-    texts = [f"    {height_m:,.0f} m" for height_m in heights_m]
+    indent = "" if backend == "bokeh" else "    "
+    texts = [f"{indent}{height_m:,.0f} m" for height_m in heights_m]
     heights = hv.Labels({"x": x_km, "y": y_km, "text": texts}, [EAST, NORTH], "text")
     styles: tuple[dict[str, object], ...]
     if backend == "bokeh":
@@ -52,7 +53,10 @@ def terrain_plot(grid: Terrain, backend: Backend = "bokeh") -> hv.Overlay:
             {},
             {"color": _CONTOUR_COLOUR, "alpha": 0.28, "line_width": 0.8},
             {"color": _PEAK_COLOUR, "marker": "triangle", "size": 6},
-            {"text_color": _PEAK_COLOUR, "text_font_size": "11px", "text_align": "left"},
+            {"text_color": _PEAK_COLOUR, "text_font_size": "11px", "text_align": "left"}
+            # A height must read on dark green as well as on white.
+            | {"background_fill_color": "white", "background_fill_alpha": 0.55, "padding": 1}
+            | {"border_radius": 3, "backend_opts": {"glyph.x_offset": 7}},
         )
     else:
         styles = (

@@ -14,6 +14,8 @@ from gems_des.scenario.model import Scenario
 from gems_des.simulation.exercise import Exercise
 from gems_des.views.emdar.console import HISTORIES
 from gems_des.views.ground.feed import MapFeed
+from gems_des.views.live.spectrum import LiveWaterfall
+from gems_des.views.spectrum.analyser import Sweep
 
 TICK_S = 0.5
 MOST_MOMENTS = 200
@@ -53,6 +55,7 @@ class Broadcast:
         self._exercise, self._lock = exercise, RLock()
         self._ticks_s = deque([0.0], _TICKS_HELD + 1)
         self._views: dict[Viewpoint, tuple[Frame, View]] = {}
+        self._sweeps: dict[tuple[Viewpoint, str], tuple[Frame, LiveWaterfall, Sweep]] = {}
         self.frame = self._frame()
 
     @contextmanager
@@ -97,6 +100,17 @@ class Broadcast:
                 view = self._view(viewpoint, view)
                 self._views[viewpoint] = self.frame, view
             return view
+
+    def sweep(self, viewpoint: Viewpoint, sensor: str) -> Sweep:
+        """The spectrum of one of the viewpoint's own sensors, also worked out once a frame."""
+        with self._lock:
+            frame, fall, sweep = self._sweeps.get((viewpoint, sensor), (None, None, {}))
+            if frame is not self.frame:
+                side = None if viewpoint.is_truth else viewpoint.name
+                fall = fall or LiveWaterfall(sensor, side, self._exercise.so_far)
+                sweep = fall.extended(self.frame.replay, self.frame.since_s)
+                self._sweeps[viewpoint, sensor] = self.frame, fall, sweep
+            return sweep
 
     def _frame(self) -> Frame:
         exercise = self._exercise

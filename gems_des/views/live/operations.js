@@ -66,17 +66,12 @@ class Roster {
 
 // Returns `order(action)`, which resolves to whether it was carried out.
 function ordering(model, alert) {
-  const waiting = new Map()
-  let lastId = 0
-  model.on("msg:custom", ({id, problem}) => {
+  const ask = asker(model)
+  return async (action) => {
+    const {problem} = await ask(action)
     alert.hidden = !problem
     alert.textContent = problem && `Not done: ${problem}`
-    waiting.get(id)?.(!problem)
-    waiting.delete(id)
-  })
-  return (action) => {
-    model.send_msg({...action, id: ++lastId})
-    return new Promise((resolve) => waiting.set(lastId, resolve))
+    return !problem
   }
 }
 

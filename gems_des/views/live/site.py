@@ -20,6 +20,7 @@ from gems_des.views.live.broadcast import Broadcast, View
 from gems_des.views.live.following import Classroom
 from gems_des.views.live.operations import Desk, Operations
 from gems_des.views.page import Context
+from gems_des.views.spectrum.analyser import SPECTRUM, Analyser, sensors_of
 from gems_des.views.style import asset
 from gems_des.views.transport import script
 
@@ -71,7 +72,8 @@ class _Seat:
         self._sheets = [asset("live/beside_operations.css")] if role.is_truth else []
         allowed = site.start.viewpoints if role.is_truth else [role]
         self._allowed = {viewpoint.key: viewpoint for viewpoint in allowed}
-        pages = replace(MAP, build=self._map), replace(CONSOLE, build=self._console)
+        builders = (MAP, self._map), (CONSOLE, self._console), (SPECTRUM, self._spectrum)
+        pages = [replace(page, build=build) for page, build in builders]
         application = Application(site.start, allowed, pages)
         self.shell, self._transport = application.shell, application.transport
         self._badge = Badge(margin=0)  # type: ignore[no-untyped-call]
@@ -102,6 +104,20 @@ class _Seat:
         if isinstance(page, Console):
             page.param.update(revealed=context.viewpoint.is_truth, stylesheets=self._sheets)
             self._feeds[context.viewpoint, CONSOLE.name] = partial(_extend, page)
+        return page
+
+    def _spectrum(self, context: Context) -> Viewable:
+        sensors = sensors_of(context.replay)
+        page = Analyser(  # type: ignore[no-untyped-call]
+            sensors=list(sensors), sensor=sensors[0], sizing_mode="stretch_both", margin=0
+        )
+
+        def feed(_: object) -> None:
+            if page.sensor in sensors:  # A browser can name any.
+                page.sweeps = [self._site.broadcast.sweep(context.viewpoint, page.sensor)]
+
+        page.param.watch(feed, "sensor")
+        self._feeds[context.viewpoint, SPECTRUM.name] = feed
         return page
 
     def _refresh(self) -> None:

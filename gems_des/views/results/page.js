@@ -16,7 +16,7 @@ const FLOW_CHARTS = ["latency", "latency-time", "time-spent"]
 const seconds = (time_s) => (time_s == null ? "–" : `${Number(time_s.toPrecision(3))} s`)
 
 // Returns ask(...question), a promise of the answer; undefined if an exported file lacks it.
-function asker(model) {
+function analyst(model) {
   const known = new Map(Object.entries(model.answers))
   const waiting = new Map()
   model.on("msg:custom", ({question, answer}) => {
@@ -41,7 +41,7 @@ function asker(model) {
 function totalsOf(totals) {
   const counts = ["sent", "delivered", "expired", "dropped", "pending"]
     .filter((word, place) => place < 2 || totals[word])
-    .map((word) => [counted(totals[word]), word])
+    .map((word) => [whole(totals[word]), word])
   const times = Object.entries({p50_s: "median", p95_s: "p95", max_s: "slowest"})
   return [...counts, ...times.map(([key, word]) => [seconds(totals[key]), word])].map(
     ([value, word]) => h("span", {"data-total": word}, h("b", {}, value), ` ${word}`),
@@ -122,7 +122,7 @@ function silentSection(ask) {
 
 export function render({model}) {
   const {figures, flows, tables, has_ground, has_space} = model.outline
-  const [ask, children, sections] = [asker(model), model.get_child("figures"), new Map()]
+  const [ask, children, sections] = [analyst(model), model.get_child("figures"), new Map()]
   const openMessage = (message) => {
     open("Flows")
     sections.get("Flows").openMessage(message)

@@ -19,12 +19,12 @@ from gems_des.analysis.aggregates.latency import flow_names, flow_totals, slowes
 from gems_des.errors import GemsError
 from gems_des.replay.csv_text import csv_text
 from gems_des.replay.replay import Replay
-from gems_des.views.charts.drawing import refillable
+from gems_des.views.charts.drawing import filling, refillable
 from gems_des.views.charts.marks import Chart, NothingToPlot
 from gems_des.views.charts.plots import chart_of
 from gems_des.views.page import Context, Page
 from gems_des.views.results.tables import listings, selected, sheet
-from gems_des.views.style import SHEET, as_label, asset
+from gems_des.views.style import SHEET, asset
 from gems_des.views.transport import script
 
 type Answer = dict[str, Any]
@@ -115,13 +115,13 @@ class Analyst:
     def answer(self, kind: str, *about: Any) -> Answer:
         match kind, about:
             case "whole", ():
-                return {name: _filling(self.chart(name, None)) for name in self.whole}
+                return {name: filling(self.chart(name, None)) for name in self.whole}
             case "flow", (flow,):
-                charts = {name: _filling(self.chart(name, flow)) for name in _FLOW_CHARTS}
+                charts = {name: filling(self.chart(name, flow)) for name in _FLOW_CHARTS}
                 listed = self._listed(flow).to_dicts()
                 return charts | {"totals": flow_totals(self._replay, flow), "listed": listed}
             case "message", (message,):
-                return _filling(chart_of(self._replay, "sequence", message=message))
+                return filling(chart_of(self._replay, "sequence", message=message))
             case "table", (name, words, by, descending):
                 return sheet(selected(self._table(name), words, by, descending))
             case "csv", (name, words, by, descending):
@@ -141,19 +141,6 @@ class Analyst:
 def _key(question: tuple[Any, ...]) -> str:
     """As JavaScript's `JSON.stringify` writes it."""
     return json.dumps(question, separators=(",", ":"), ensure_ascii=False)
-
-
-def _filling(chart: Chart | NothingToPlot) -> Answer:
-    if isinstance(chart, NothingToPlot):
-        return {"empty": str(chart)}
-    marks: list[Answer] = [
-        mark._asdict() | {"frame": mark.frame.to_dict(as_series=False)}
-        if len(mark.frame)
-        else {"frame": {column: [] for column in mark.frame.columns}}
-        for mark in chart.marks
-    ]
-    spans = {"x": list(chart.x.span), "y": list(chart.y.span)}
-    return spans | {"title": chart.title, "rows": list(map(as_label, chart.y.rows)), "marks": marks}
 
 
 ANALYSIS = Page("Analysis", lambda _, viewpoint: viewpoint.is_truth, Board, plays=False)

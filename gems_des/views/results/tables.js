@@ -2,8 +2,6 @@
 
 const SHOWN_ROWS = 200
 
-const counted = (count) => count.toLocaleString("en")
-
 function cellText(value, kind) {
   if (value == null) return ""
   if (kind !== "other" || typeof value !== "number") return String(value)
@@ -24,13 +22,6 @@ function selectRows({rows, kinds, columns}, words, by, descending) {
     if (a == null || b == null) return (a == null) - (b == null)
     return ((a > b) - (a < b)) * (descending ? -1 : 1)
   })
-}
-
-function download(name, text) {
-  // The mark at the start tells a spreadsheet that this is UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", text], {type: "text/csv"}))
-  h("a", {href, download: name}).click()
-  setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
 
 function tableHead(sheet, state, sortBy) {
@@ -83,15 +74,16 @@ function tableSection(model, ask, openMessage) {
     for (const button of names) button.setAttribute("aria-pressed", button.textContent === name)
     about.textContent = tables.get(name)
     count.textContent =
-      (rows.length < total ? `${counted(rows.length)} of ` : "") +
-      `${counted(total)} ${total === 1 ? "row" : "rows"}` +
-      (isPart ? `. This file holds only the first ${counted(sheet.rows.length)} of ` : "") +
-      (isPart ? `${counted(sheet.total)}; gems view has them all.` : "")
+      (rows.length < total ? `${whole(rows.length)} of ` : "") +
+      `${whole(total)} ${total === 1 ? "row" : "rows"}` +
+      (isPart ? `. This file holds only the first ${whole(sheet.rows.length)} of ` : "") +
+      (isPart ? `${whole(sheet.total)}; gems view has them all.` : "")
     more.hidden = rows.length === places.length
     save.onclick = async () => {
       const held = [sheet.header, ...places.map((place) => sheet.lines[place]), ""].join("\n")
       const csv = asksPython ? (await ask("csv", name, words, by, descending)).csv : held
-      download(isPart ? `${name}-first-${sheet.rows.length}.csv` : `${name}.csv`, csv)
+      const file = isPart ? `${name}-first-${sheet.rows.length}.csv` : `${name}.csv`
+      saveFile({name: file, text: `\ufeff${csv}`}, "text/csv") // The mark tells a spreadsheet that this is UTF-8.
     }
   }
 

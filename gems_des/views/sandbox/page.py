@@ -10,8 +10,8 @@ from gems_des.errors import GemsError
 from gems_des.replay.viewpoint import TRUTH
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import Simulation
-from gems_des.views.compare.page import lone_page
 from gems_des.views.compare.what_if import NewPath
+from gems_des.views.lone import lone_page
 from gems_des.views.page import Context, notice
 from gems_des.views.sandbox.board import Board
 from gems_des.views.sandbox.draft import Draft

@@ -19,9 +19,9 @@ from gems_des.scenario.local_files import local_file
 from gems_des.scenario.model import Scenario
 from gems_des.simulation import run
 from gems_des.views.application import Showing
-from gems_des.views.compare.page import lone_page
 from gems_des.views.compare.what_if import NewPath, forkable_application
 from gems_des.views.drill import drill_page
+from gems_des.views.lone import in_address, lone_page
 from gems_des.views.page import notice
 from gems_des.views.sandbox.draft import Draft
 from gems_des.views.sandbox.page import FileWatch, SandboxPage
@@ -63,13 +63,13 @@ class SandboxSite:
         desk = self._desks[token] = self._desks.pop(token, {})
         if len(self._desks) > MOST_DESKS:
             del self._desks[next(iter(self._desks))]
-        name = _asked("open")
+        name = in_address("open")
         try:
             draft = self._draft(desk, name)
             draft.refresh()
             if not draft.has_map:
                 return self._without_a_map(draft)
-            if _asked("replay") and draft.run:
+            if in_address("replay") and draft.run:
                 return self._replay(draft, [{"name": "Sandbox", "href": _address(name)}])
             site = {
                 "cookie": token and f"{COOKIE}={token}; SameSite=Strict",
@@ -157,10 +157,6 @@ class SandboxSite:
 @cache
 def _title(file: Path) -> str:
     return str(read_document(file, []).get("name", file.stem))
-
-
-def _asked(name: str) -> str:
-    return str(pn.state.session_args.get(name, [b""])[0].decode(errors="replace"))
 
 
 def _address(name: str, **more: str) -> str:

@@ -62,7 +62,9 @@ class Toolbar {
     }
     this.replay.hidden = !about.has_run
     const flow = flowStart ? `Now click the transceiver that ${flowStart} sends to.` : "Click the sender, then the receiver."
-    this.advice.textContent = {select: "Drag a unit. Click a link to see why.", flow}[tool] ?? `Click the map to put a ${tool} there.`
+    const isFixed = mission && !Object.values(mission.limits).some(({position}) => position)
+    const select = `${isFixed ? "Click a unit to tune it" : "Drag a unit"}. Click a link to see why.`
+    this.advice.textContent = {select, flow}[tool] ?? `Click the map to put a ${tool} there.`
     const isWon = debriefing?.results.every(({met}) => met)
     if (board.layers.isStale("course", isWon)) this.listCourse(isWon)
   }

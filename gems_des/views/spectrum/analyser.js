@@ -87,10 +87,13 @@ function sceneOf(sweep, time_s, end_s, choices, model) {
   // What is on the air as the run ends is still on show at its very end.
   const over_s = time_s + (time_s < end_s ? INSTANT_S : -INSTANT_S)
   const rows = []
+  let strongest = 0 // So far, or the scale would tell a side what is to come.
   for (let row = 0, end = countUpTo(peaks.start_s, time_s); row < end; row++) {
     if (peaks.end_s[row] > over_s) rows.push(row)
+    strongest = Math.max(strongest, peaks.received[row])
   }
-  const top = Math.max(dial.floor * 20, dial.threshold * 2, sweep.strongest * 2.5)
+  // In whole decades, so that a peak is seen to grow while a sensor is carried towards it.
+  const top = 10 ** Math.ceil(Math.log10(Math.max(dial.floor * 20, dial.threshold * 2, strongest * 1.5)))
   const quiet = model.sensors.length ? "Nothing on the air reaches it now" : "No signal reaches it here"
   return {
     ...{...sweep, time_s, dial, span_mhz: choices.span_mhz},
@@ -116,12 +119,6 @@ function plotOf(name) {
   return {canvas, el: h("div.screen", {}, canvas), boxes: []}
 }
 
-function chooser(label, values, chosen, choose) {
-  const options = values.map((value) => h("option", {value}, value))
-  const onchange = ({target}) => choose(target.value)
-  return Object.assign(h("select", {"aria-label": label, onchange}, options), {value: chosen})
-}
-
 export function render({model, view}) {
   const [isReplay, whole_mhz] = [model.sensors.length > 0, model.scale.mhz]
   const choices = (playheadOf(view).memory.spectrum ??= {span_mhz: whole_mhz, history: "Last 2 min"})
@@ -141,8 +138,7 @@ export function render({model, view}) {
     title.textContent = isReplay || !sweep ? "Spectrum" : `Spectrum at ${model.sensor}`
     zoom.textContent = isWhole() ? "Zoom to signals" : "Whole dial"
     if (!sweep) return lack(now_s)
-    const style = getComputedStyle(root)
-    const theme = new Proxy({}, {get: (_, role) => style.getPropertyValue(`--${role}`)})
+    const theme = themeOf(root)
     scene = sceneOf(sweep, now_s, end_s, choices, model)
     keys.fill(scene)
     spectrum.boxes = drawSpectrum(spectrum.canvas, scene, theme)
@@ -170,8 +166,8 @@ export function render({model, view}) {
   for (const plot of [spectrum, fall]) {
     handle(plot, tip, (row) => describe(scene, row, plot === fall), choices, whole_mhz, redraw)
   }
-  const sensor = isReplay && chooser("Sensor", model.sensors, model.sensor, (name) => (model.sensor = name))
-  const history = chooser("History", Object.keys(HISTORIES_S), choices.history, (word) => redraw((choices.history = word)))
+  const sensor = isReplay && picker("Sensor", asOptions(model.sensors), model.sensor, (name) => (model.sensor = name))
+  const history = picker("History", asOptions(Object.keys(HISTORIES_S)), choices.history, (word) => redraw((choices.history = word)))
   const colours = POWER_RAMP.map((parts) => `rgb(${parts.join(" ")})`)
   const ramp = h("i.ramp", {style: `background: linear-gradient(90deg, ${colours})`})
   const scale = h("div.legend", {}, h("span.key", {}, "Received power", weakest, ramp, strongest))

@@ -29,7 +29,7 @@ EXPORTED_SENSORS = 24
 _SCRIPTS = ("emdar/watch.js", "spectrum/plots.js", "spectrum/analyser.js")
 
 
-class _Analyser(JSComponent):
+class Analyser(JSComponent):
     sensors = param.List(item_type=str, doc="The choices. With none, there is no waterfall.")
     sensor = param.String()
     sweeps = param.List(doc="What the browser holds: a sensor's peaks over a stretch of time each.")
@@ -40,7 +40,7 @@ class _Analyser(JSComponent):
     _stylesheets: ClassVar = [SHEET, asset("spectrum/analyser.css")]
 
 
-class SpectrumPanel(_Analyser):
+class SpectrumPanel(Analyser):
     """One sensor's spectrum in a scenario, with every emitter as if it were transmitting."""
 
     def __init__(self, **params: Any) -> None:
@@ -54,15 +54,15 @@ class SpectrumPanel(_Analyser):
             self.param.update(sensor="", sweeps=[])
             return
         peaks = spectrum_table(scenario, sensor, side).with_columns(start_s=0.0, end_s=1.0)
-        sweep = _sweep(sensor, peaks, [dial(scenario, sensor)], 0.0, 1.0)
+        sweep = sweep_of(sensor, peaks, [dial(scenario, sensor)], 0.0, 1.0)
         self.param.update(sensor=sensor, sweeps=[sweep])
 
 
-class SpectrumPage(_Analyser):
+class SpectrumPage(Analyser):
     """Each sensor's spectrum at the playhead, above its waterfall. Takes a side's replay too."""
 
     def __init__(self, replay: Replay, *, is_served: bool = True) -> None:
-        sensors = _sensors(replay)
+        sensors = sensors_of(replay)
         super().__init__(  # type: ignore[no-untyped-call]
             sensors=sensors,
             sensor=sensors[0],
@@ -94,10 +94,10 @@ class SpectrumPage(_Analyser):
         start_s = float(starts_s[now - spells]) if now > spells else 0.0
         end_s = float(starts_s[now + spells]) if now + spells < len(peaks) else self._replay.end_s
         held = peaks.filter(pl.col("end_s") >= start_s, pl.col("start_s") <= end_s)
-        return _sweep(sensor, held, dials(self._replay, sensor), start_s, end_s)
+        return sweep_of(sensor, held, dials(self._replay, sensor), start_s, end_s)
 
 
-def _sweep(
+def sweep_of(
     sensor: str, peaks: pl.DataFrame, settings: Iterable[Dial], start_s: float, end_s: float
 ) -> Sweep:
     names = peaks["emitter"].drop_nulls().unique().sort().to_list()
@@ -111,13 +111,12 @@ def _sweep(
         "start_s": start_s,
         "end_s": end_s,
         "names": names,
-        "strongest": peaks["received"].max() or 0,
         "dials": [setting._asdict() for setting in settings],
         "peaks": {column.name: column.to_numpy() for column in coded},
     }
 
 
-def _sensors(replay: Replay) -> list[str]:
+def sensors_of(replay: Replay) -> list[str]:
     return [name for name, unit in replay.scenario.units.items() if unit.type == "sensor"]
 
 
@@ -125,4 +124,4 @@ def _build(context: Context) -> Viewable:
     return SpectrumPage(context.replay, is_served=context.is_served)
 
 
-SPECTRUM = Page("Spectrum", lambda replay, _: bool(_sensors(replay)), _build)
+SPECTRUM = Page("Spectrum", lambda replay, _: bool(sensors_of(replay)), _build)

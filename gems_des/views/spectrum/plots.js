@@ -94,16 +94,17 @@ function drawSpectrum(canvas, scene, theme) {
   return boxes
 }
 
-// The strongest first. A narrow plot has room only for each frequency, once.
+// The strongest first. A narrow plot has room only for each frequency once, with its power.
 function labelPeaks(pen, {left, right, top, bottom}, boxes, {peaks, names}, theme) {
   const written = new Set()
   const shown = boxes.filter(([x, , width]) => x + width >= left && x <= right)
   pen.taken.push(...shown.map(([x, y, width]) => [x, y, x + width, bottom]))
   for (const [x, y, width, , row] of shown.toReversed().slice(0, MOST_LABELS)) {
-    const name = right - left > NARROW_PX && names[peaks.emitter[row]]
-    const text = `${name ? `${shortened(name)}, ` : ""}${figure(peaks.frequency_mhz[row], 6)} MHz`
-    if (written.has(text)) continue
-    written.add(text)
+    const isNarrow = right - left <= NARROW_PX, name = !isNarrow && names[peaks.emitter[row]]
+    const what = `${name ? `${shortened(name)}, ` : ""}${figure(peaks.frequency_mhz[row], 6)} MHz`
+    if (written.has(what)) continue
+    written.add(what)
+    const text = isNarrow ? `${figure(peaks.received[row], 2)} at ${what}` : what
     const [place, before] = [[x + width / 2, Math.max(top + 8, y - 8)], pen.taken.length]
     for (const gapPx of [-pen.measureText(text).width / 2, width / 2 + 4]) {
       if (pen.taken.length > before) break
@@ -166,5 +167,6 @@ function drawWaterfall(canvas, scene, theme) {
     return [x, y, width, height, row]
   })
   pen.restore()
+  if (!heard.length) write(pen, "Nothing has cleared the floor in this time", (left + right) / 2, top + 18, "#8792a2")
   return boxes
 }

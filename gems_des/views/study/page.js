@@ -2,32 +2,25 @@
 
 const MOST_LABEL = 40
 
-const whole = (count) => count.toLocaleString("en")
 const rounded = (value) => (value == null ? "–" : `${Number(value.toPrecision(5))}`)
 
-// `options` are [value, text] pairs.
-function picker(label, options, chosen, onpick) {
-  const onchange = () => onpick(options[select.selectedIndex][0])
-  const items = options.map(([, text]) => h("option", {}, text))
-  const select = h("select", {"aria-label": label, onchange}, items)
-  select.selectedIndex = options.findIndex(([value]) => value === chosen)
-  return h("label", {}, h("span.muted", {}, label), select)
+function labelled(label, ...rest) {
+  return h("label", {}, h("span.muted", {}, label), picker(label, ...rest))
 }
 
 function pickers({chief, others, levels}, choice, choose) {
-  const same = (names) => names.map((name) => [name, name])
   const paths = levels.map(([path]) => path)
   const {metric, across, lines, held} = choice
   const reslice = (change) => choose({variant: null, ...change})
   const pickAcross = (path) => reslice({across: path, lines: path === lines ? across : lines})
-  const lineOptions = [[null, "none"], ...same(paths.filter((path) => path !== across))]
+  const lineOptions = [[null, "none"], ...asOptions(paths.filter((path) => path !== across))]
   const holding = ([path, values], place) =>
     ![across, lines].includes(path) &&
-    picker(path, same(values), held[place], (value) => reslice({held: held.with(place, value)}))
+    labelled(path, asOptions(values), held[place], (value) => reslice({held: held.with(place, value)}))
   return [
-    picker("Metric", same([...chief, ...others]), metric, (metric) => choose({metric})),
-    paths.length > 1 && picker("Across", same(paths), across, pickAcross),
-    paths.length > 1 && picker("Lines", lineOptions, lines, (lines) => reslice({lines})),
+    labelled("Metric", asOptions([...chief, ...others]), metric, (metric) => choose({metric})),
+    paths.length > 1 && labelled("Across", asOptions(paths), across, pickAcross),
+    paths.length > 1 && labelled("Lines", lineOptions, lines, (lines) => reslice({lines})),
     ...levels.map(holding),
   ].filter(Boolean)
 }

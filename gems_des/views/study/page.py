@@ -12,9 +12,8 @@ from panel.custom import JSComponent
 from panel.viewable import Children
 
 from gems_des.analysis.studies.study import MET, Study, estimate_text
-from gems_des.views.charts.drawing import refillable
+from gems_des.views.charts.drawing import filling, refillable
 from gems_des.views.charts.marks import Chart
-from gems_des.views.results.page import _filling
 from gems_des.views.study.charts import MOST_LINES, Slice, levels
 from gems_des.views.style import SERIES_COLOURS, SHEET, as_label, asset
 from gems_des.views.transport import script
@@ -135,7 +134,6 @@ def _first_choice(study: Study) -> dict[str, Any]:
 
 
 def _filled(part: Slice, chart: Chart, title: str) -> dict[str, Any]:
-    filling = _filling(chart._replace(title=title))
     ticks = [[place, as_label(text)] for place, text in part.ticks]
     labels = [as_label(chart.x.label), as_label(chart.y.label)]
-    return filling | {"ticks": ticks, "labels": labels}
+    return filling(chart._replace(title=title)) | {"ticks": ticks, "labels": labels}

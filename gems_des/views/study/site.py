@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import lru_cache
 
-import panel as pn
 from panel.viewable import Viewable
 
 from gems_des.analysis.comparing import compare
@@ -12,8 +11,9 @@ from gems_des.analysis.studies.study import open_study
 from gems_des.errors import GemsError
 from gems_des.replay.replay import Replay
 from gems_des.views.application import Showing
-from gems_des.views.compare.page import compare_application, lone_page
+from gems_des.views.compare.page import compare_application
 from gems_des.views.compare.what_if import NewPath, forkable_application
+from gems_des.views.lone import in_address, lone_page
 from gems_des.views.page import notice
 from gems_des.views.study.page import StudyBoard
 
@@ -57,9 +57,9 @@ class StudySite:
 
 
 def _asked(name: str) -> int | None:
-    if not (given := pn.state.session_args.get(name)):
+    if not (given := in_address(name)):
         return None
     try:
-        return int(given[0])
+        return int(given)
     except ValueError:
         raise GemsError(f"`{name}` in the address must be a run's number") from None

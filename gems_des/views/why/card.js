@@ -43,6 +43,12 @@ export function render({model, view}) {
     if (file) saveFile(file)
     if (done && done !== "time") root.removeAttribute("aria-busy")
   })
+  // A card takes its room after the plots beside it were measured, and Bokeh does not notice.
+  new ResizeObserver(() => {
+    for (const plot of Bokeh.index.query((found) => found.request_repaint)) {
+      if (plot.el.checkVisibility()) plot.compute_layout()
+    }
+  }).observe(root)
   if (model.follows) reportPlayhead(model, view)
   fill()
   return root

@@ -27,7 +27,7 @@ PLOT_OPTIONS: dict[str, Any] = {
         "background_fill_alpha": 0,
         "border_line_alpha": 0,
         "padding": 2,
-        "margin": 2,
+        "margin": 0,
         "spacing": 8,
     },
     "backend_opts": {

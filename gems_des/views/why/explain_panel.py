@@ -109,6 +109,6 @@ def story_markup(told: Story) -> Markup:
             heading(told.title, told.message["outcome"]),
             tag("p", told.verdict),
             table(rows, ("At (s)", "For (s)", "What happened", ""), numbers=(0, 1), kinds=kinds),
-            tag("p.muted", f"And {more} more steps; `gems explain` prints all.") if more else "",
+            tag("p.muted", f"And {more} more steps; gems explain prints all.") if more else "",
         ]
     )

@@ -42,7 +42,7 @@ class Why:
         slowest = slowest_messages(self._replay, None, 1)["message"]
         self._fields = {"a": a, "b": b, "message": str(slowest[0]) if len(slowest) else "1"}
         self._fields |= {name: default for name, (_, default) in _LIMITS.items()}
-        self._fields |= asked
+        self._fields |= {name: text for name, text in asked.items() if name in self._fields}
         self._mode, self._has_run = asked.get("mode", self._mode), apply is None
         self._bar = MarkupCard(self._choose, follows=True, sizing_mode="stretch_width")
         self._explanation, self._plans = ExplanationPanel(apply=apply), PlansPanel(apply=apply)
@@ -170,10 +170,15 @@ def _first_question(replay: Replay) -> tuple[str, str, float]:
 def _build(context: Context) -> Viewable:
     if context.is_served:
         return Why(context).layout
-    hint = "A file holds this one explanation. For any other, or a plan, open it with `gems view`."
+    hint = "A file holds this one explanation. For any other, or a plan, open it with gems view."
     bar = MarkupCard(markup=tag("div.bar", tag("span.muted", hint)), sizing_mode="stretch_width")
     panel = ExplanationPanel(explain(context.replay, *_first_question(context.replay)))
     return pn.Column(bar, panel, sizing_mode="stretch_both")
 
 
-WHY = Page("Why", lambda replay, viewpoint: viewpoint.is_truth and bool(_pair(replay)), _build)
+WHY = Page(
+    "Why",
+    lambda replay, viewpoint: viewpoint.is_truth and bool(_pair(replay)),
+    _build,
+    plays_in_a_file=False,
+)
