@@ -13,7 +13,8 @@ from pydantic_core import from_json
 from gems_des.replay.replay import Replay
 from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.replay.tables import TABLES
-from gems_des.simulation.simulation import Progress, Simulation
+from gems_des.simulation import Simulation
+from gems_des.simulation.stepping import Progress
 
 TOLERANCE = 1e-9
 _WINDOW_ROWS = 500_000

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, nullcontext
-from itertools import repeat
+from contextlib import ExitStack, nullcontext, suppress
 
 import polars as pl
 from simpy.events import Event
@@ -33,17 +32,9 @@ from gems_des.simulation.feeds import Feed
 from gems_des.simulation.inputs import Inputs, repeating_router
 from gems_des.simulation.kept_inputs import kept_inputs
 from gems_des.simulation.signals import signals_put_off
+from gems_des.simulation.stepping import Progress, Stepper
 from gems_des.simulation.triggers import Watch
 from gems_des.world import World
-
-type Progress = Callable[[float], object]
-"""Called now and then with the simulated time."""
-
-_EVENTS_PER_SLICE = 500
-
-
-class _Reached(Exception):
-    """Ends the stepping at an exact point."""
 
 
 class Simulation:
@@ -87,7 +78,8 @@ class Simulation:
                 Watch(world, stage, self._network, self._emdar, index)
             self.env.process(self._inputs.repeat(kept))
             self._awaited: dict[int, Event] = {}
-            self._is_stopping = self._has_ended = self._awaits_outcomes = False
+            self._stepper = Stepper(world)
+            self._has_ended = self._awaits_outcomes = False
             self._output = output
             self.advance(0.0)
             self._output = output.pop_all()
@@ -197,11 +189,12 @@ class Simulation:
     def abandon(self) -> None:
         """End the run and write nothing."""
         self._has_ended = True
-        self._output.__exit__(_Reached, _Reached(), None)
+        with suppress(GemsError), self._output:  # An error is what discards the partial file.
+            raise GemsError("the run was abandoned")
 
     def stop(self) -> None:
         """Have `run` end early, with a replay marked as cut short. Safe in a signal handler."""
-        self._is_stopping = True
+        self._stepper.is_stopping = True
 
     def run(self, until_s: float | str | None = None, progress: Progress | None = None) -> Replay:
         """Run to the end, or to `until_s` and no further, and return the replay.
@@ -245,41 +238,12 @@ class Simulation:
         self._check_running()
         if time_s < self.env.now - INSTANT_S:
             raise GemsError(f"the run is at {self.env.now:g} s, and cannot go back to {time_s:g} s")
-        goal, step = self._goal(time_s, phase), self.env.step
-
-        def stop_now(_: Event) -> None:
-            nonlocal goal
-            if not goal.processed:
-                goal.callbacks.clear()
-                goal = self._goal(self.env.now, phase)
-
-        if or_until:
-            or_until.callbacks.append(stop_now)
         try:
-            while True:
-                for _ in repeat(None, _EVENTS_PER_SLICE):
-                    step()
-                self._world.recorder.flush_full()
-                if progress:
-                    progress(self.env.now)
-                if self._is_stopping and phase == Phase.CLOSE and self.env.now < time_s:
-                    time_s = self.env.now
-                    goal.callbacks.clear()
-                    goal = self._goal(time_s, phase)
-        except _Reached:
-            self._world.recorder.flush_full()
+            self._stepper.step_to(time_s, phase, progress, or_until)
         except BaseException as error:
             self._has_ended = True
             self._output.__exit__(type(error), error, error.__traceback__)
             raise
-
-    def _goal(self, time_s: float, phase: Phase) -> Event:
-        def reach(_: Event) -> None:
-            raise _Reached
-
-        goal = self.env.at(time_s, phase, key="~")
-        goal.callbacks.append(reach)
-        return goal
 
     def _check_running(self) -> None:
         if self._has_ended:
