@@ -21,6 +21,8 @@ from gems_des.views.transport import Transport
 
 
 def _nothing(context: Context) -> Viewable:
+    if not context.viewpoint.is_truth:
+        return notice(f"This page is not part of what {context.viewpoint.name} knew.")
     scenario = context.replay.scenario
     lack = "no vessels" if scenario.units else "no units on the ground"
     why = "" if scenario.units and scenario.space else f", which has {lack}"

@@ -15,7 +15,7 @@ from gems_des.errors import GemsError
 from gems_des.files import whole_file
 from gems_des.physics.compiled import Floats
 from gems_des.physics.radio import UNIT_TYPES
-from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike
 from gems_des.scenario.model import Scenario
 from gems_des.views.charts.drawing import as_plain, drawn
 from gems_des.views.charts.plots import chart_of
@@ -33,7 +33,7 @@ _SURVIVAL = LinearSegmentedColormap.from_list(
 
 
 def save_plot(
-    replay: Replay,
+    replay: ReplayLike,
     name: str,
     path: PathName,
     *,

@@ -7,7 +7,7 @@ from inspect import signature
 import holoviews as hv
 
 from gems_des.errors import GemsError, suggest
-from gems_des.replay.replay import Replay
+from gems_des.replay.subjects import ReplayLike, as_replay
 from gems_des.views.charts import emdar as plots_emdar
 from gems_des.views.charts import latency as plots_latency
 from gems_des.views.charts import sequence as plots_sequence
@@ -30,10 +30,8 @@ CHARTS: dict[str, Callable[..., Chart]] = {
 
 
 def chart_of(
-    replay: Replay, name: str, flow: str | None = None, message: int | None = None
+    replay: ReplayLike, name: str, flow: str | None = None, message: int | None = None
 ) -> Chart:
-    if not isinstance(replay, Replay):
-        raise GemsError("a plot is of a replay; get one from gems_des.run or gems_des.open_replay")
     if name not in CHARTS:
         raise GemsError(f"there is no plot '{name}'; {suggest(name, CHARTS)}")
     choices = {k: v for k, v in {"flow": flow, "message": message}.items() if v is not None}
@@ -43,11 +41,11 @@ def chart_of(
             raise GemsError(
                 f"'{name}' is not drawn for one {choice}; only {', '.join(takers)} can be"
             )
-    return CHARTS[name](replay, **choices)
+    return CHARTS[name](as_replay(replay), **choices)
 
 
 def plot(
-    replay: Replay,
+    replay: ReplayLike,
     name: str,
     *,
     flow: str | None = None,

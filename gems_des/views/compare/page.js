@@ -59,7 +59,7 @@ function metricTable(title, metrics, count) {
 
 function findingsOf(findings, playhead) {
   const {settings, changed, equal, counts} = findings
-  const setting = (cells) => h("tr", {}, cells.map((text) => h("td", {title: text}, text ?? "–")))
+  const setting = (cells) => h("tr.setting", {}, cells.map((text) => h("td", {title: text}, text ?? "–")))
   const same = h("summary", {}, `${counts[2]} metrics are the same in both`)
   return [
     story(findings, playhead),

@@ -46,7 +46,7 @@ function frequencyTicks([low, high], widthPx) {
     const each = widthPx > NARROW_PX ? [1, 1.5, 2, 3, 5, 7] : [1, 3]
     return [10, 100, 1000].flatMap((decade) => each.map((times) => times * decade))
   }
-  const step = roundStep((high * Math.log(high / low) * 60) / widthPx)
+  const step = roundStep((high * Math.log(high / low) * (widthPx > NARROW_PX ? 60 : 40)) / widthPx)
   const count = Math.ceil((high - low) / step) + 1
   return Array.from({length: count}, (_, tick) => (Math.floor(low / step) + tick) * step)
 }
