@@ -91,7 +91,9 @@ def test_a_flow_is_drawn_planned_and_run_into_its_replay(user, tmp_path):
     user.press("Plan relays")
     user.press("Link or detection")
     expect(page.get_by_role("button", name="Swap")).to_be_visible()
+    expect(page.locator("button[name=fix]").first).to_be_visible()  # The bar comes before the body.
     page.get_by_role("button", name="Plan", exact=True).click()
+    expect(page.get_by_role("cell", name="relay-2").first).to_be_visible()
     page.get_by_label("relays").fill("1")
     page.get_by_label("relays").press("Enter")
     expect(page.get_by_role("cell", name="relay-2")).to_have_count(0)

@@ -1,6 +1,7 @@
 """The plans for a chain, as a panel."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import holoviews as hv
@@ -70,7 +71,9 @@ class PlansPanel:
             self._choice = int(value)
             self._draw()
         elif name == "save":
-            self._card.download("plan.yaml", self._plans[self._choice].scenario.to_yaml())
+            anywhere = Path(Path.cwd().anchor)  # So that a terrain file is named in full.
+            text = self._plans[self._choice].scenario.to_yaml(folder=anywhere)
+            self._card.download("plan.yaml", text)
         elif self._apply:
             self._apply(self._plans[self._choice].scenario)
 
