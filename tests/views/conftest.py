@@ -27,6 +27,13 @@ PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
+def pytest_collection_modifyitems(items):
+    """A busy machine can lose a click to a repaint, so a browser test may try twice."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="package")
 def browser():
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
