@@ -32,9 +32,9 @@ def test_a_bundled_scenario_is_a_base_from_python_too():
 
 
 def test_a_bases_files_count_from_its_own_folder(pair, write):
-    write("150,150\n150,150\n", "shared/maps/ground.csv")
-    pair(r"terrain: {file: maps\ground.csv, cell: 2 km}", "shared/base.yaml")
-    heir = gems_des.load(write("extends: ../shared/base.yaml", "mine/heir.yaml"))
+    write("150,150\n150,150\n", "common/maps/ground.csv")
+    pair(r"terrain: {file: maps\ground.csv, cell: 2 km}", "common/base.yaml")
+    heir = gems_des.load(write("extends: ../common/base.yaml", "mine/heir.yaml"))
     assert heir.grid.peak_m == 150
 
 
